@@ -1,0 +1,118 @@
+#include "common/base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool system_failure(Error *error, const char *action, const char *path) {
+    return FAIL(error, "cannot %s %s: %s", action, path, strerror(errno));
+}
+
+bool file_open(File *file, const char *path, int flags, Error *error) {
+    *file = (File){0};
+    int descriptor = open(path, flags | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        return system_failure(error, flags & O_CREAT ? "create" : "open", path);
+    *file = (File){span_copy(span_of(path)), descriptor};
+    return true;
+}
+
+bool file_size(const File *file, uint64_t *size, Error *error) {
+    struct stat status;
+    *size = 0;
+    if (fstat(file->descriptor, &status) != 0)
+        return system_failure(error, "examine", file->path);
+    *size = (uint64_t)status.st_size;
+    return true;
+}
+
+bool file_read_at(const File *file, uint64_t offset, void *into, size_t size, Error *error) {
+    for (size_t done = 0; done < size;) {
+        ssize_t got =
+            pread(file->descriptor, (char *)into + done, size - done, (off_t)(offset + done));
+        if (got == 0)
+            return FAIL(error, "cannot read %s: it ends too early", file->path);
+        if (got < 0 && errno != EINTR)
+            return system_failure(error, "read", file->path);
+        done += (size_t)GREATER(got, 0);
+    }
+    return true;
+}
+
+bool file_write_at(const File *file, uint64_t offset, Span bytes, Error *error) {
+    for (size_t done = 0; done < bytes.size;) {
+        ssize_t put =
+            pwrite(file->descriptor, bytes.data + done, bytes.size - done, (off_t)(offset + done));
+        if (put < 0 && errno != EINTR)
+            return system_failure(error, "write", file->path);
+        done += (size_t)GREATER(put, 0);
+    }
+    return true;
+}
+
+bool file_sync(const File *file, Error *error) {
+    /* EINVAL comes from file systems that have nothing to sync. */
+    return fsync(file->descriptor) == 0 || errno == EINVAL ||
+           system_failure(error, "write", file->path);
+}
+
+bool file_close(File *file, Error *error) {
+    bool closed =
+        !file->path || close(file->descriptor) == 0 || system_failure(error, "write", file->path);
+    free(file->path);
+    *file = (File){0};
+    return closed;
+}
+
+void file_abandon(File *file) {
+    Error unwanted;
+    file_close(file, &unwanted);
+}
+
+static bool read_to_end(const File *file, uint64_t limit, Buffer *into, Error *error) {
+    uint64_t expected, total = 0;
+    if (!file_size(file, &expected, error))
+        return false;
+    while (GREATER(expected, total) <= limit) {
+        size_t room = expected > total ? expected - total + 1 : 65536;
+        ssize_t got = read(file->descriptor, buffer_reserve(into, room), room);
+        if (got == 0)
+            return true;
+        if (got < 0 && errno != EINTR)
+            return system_failure(error, "read", file->path);
+        into->size += (size_t)GREATER(got, 0);
+        total += (size_t)GREATER(got, 0);
+    }
+    return FAIL(error, "%s is larger than the limit of %" PRIu64 " MiB", file->path, limit >> 20);
+}
+
+bool file_read(const char *path, uint64_t limit, Buffer *into, Error *error) {
+    File file;
+    bool whole = file_open(&file, path, O_RDONLY, error) && read_to_end(&file, limit, into, error);
+    file_abandon(&file);
+    return whole;
+}
+
+bool file_write(const char *path, Span content, Error *error) {
+    File file;
+    bool written = file_open(&file, path, O_WRONLY | O_CREAT | O_TRUNC, error) &&
+                   file_write_at(&file, 0, content, error) && file_sync(&file, error) &&
+                   file_close(&file, error);
+    file_abandon(&file);
+    return written;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
+    (void)status, (void)type, (void)walk;
+    return remove(path);
+}
+
+bool file_remove_tree(const char *path, Error *error) {
+    return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT ||
+           system_failure(error, "remove", path);
+}

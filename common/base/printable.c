@@ -1,0 +1,48 @@
+#include "common/base/printable.h"
+
+#include <stdio.h>
+#include <unistr.h>
+
+static bool steers_terminal(ucs4_t code) {
+    return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x202a && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
+static void add_escaped(Buffer *out, Span bytes, bool for_terminal) {
+    const uint8_t *text = (const uint8_t *)bytes.data;
+    size_t kept = 0;
+    for (size_t at = 0; at < bytes.size;) {
+        ucs4_t code = text[at];
+        int size = code < 0x80 ? 1 : u8_mbtoucr(&code, text + at, bytes.size - at);
+        if (size > 0 && code != 0 && !(for_terminal && steers_terminal(code))) {
+            at += (size_t)size;
+            continue;
+        }
+        buffer_append(out, text + kept, at - kept);
+        buffer_format(out, "\\x%02x", text[at]);
+        kept = ++at;
+    }
+    buffer_add(out, span_from(bytes, kept));
+}
+
+void add_as_utf8(Buffer *out, Span bytes) {
+    add_escaped(out, bytes, false);
+}
+
+void add_for_terminal(Buffer *out, Span bytes) {
+    add_escaped(out, bytes, true);
+}
+
+void say(const char *format, ...) {
+    Buffer text = {0}, line = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vformat(&text, format, arguments);
+    va_end(arguments);
+    add_for_terminal(&line, buffer_span(&text));
+    buffer_add_byte(&line, '\n');
+    /* One write, so that lines of different ranks do not mix. A failure has nowhere to go. */
+    (void)fwrite(line.data, 1, line.size, stderr);
+    buffer_free(&text);
+    buffer_free(&line);
+}

@@ -1,0 +1,29 @@
+/* Whole reads and writes. Every error names the path. */
+#pragma once
+
+#include "common/base/error.h"
+
+/* Appends the content, which may come from a pipe. A file of more than `limit` bytes fails. */
+bool file_read(const char *path, uint64_t limit, Buffer *into, Error *error);
+
+/* Creates or replaces the file, and syncs it. */
+bool file_write(const char *path, Span content, Error *error);
+
+/* Removes a file or a directory with all in it; it follows no links. A missing one is fine. */
+bool file_remove_tree(const char *path, Error *error);
+
+/* An open file that is read and written at offsets. All zeros is a closed one. */
+typedef struct {
+    char *path;
+    int descriptor;
+} File;
+
+bool file_open(File *file, const char *path, int flags, Error *error);
+bool file_size(const File *file, uint64_t *size, Error *error);
+bool file_read_at(const File *file, uint64_t offset, void *into, size_t size, Error *error);
+bool file_write_at(const File *file, uint64_t offset, Span bytes, Error *error);
+bool file_sync(const File *file, Error *error);
+bool file_close(File *file, Error *error);
+
+/* Closes a file that was only read, or whose content is given up. */
+void file_abandon(File *file);

@@ -1,0 +1,46 @@
+/* Checked allocation. These functions never return NULL: a run that cannot allocate cannot
+ * promise its result, so it ends through out_of_memory(). Release with free(). */
+#pragma once
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))
+
+/* Defined by each program, since only it knows how its job ends. Call it also when a library
+ * reports that it could not allocate, so that the input is not blamed. */
+_Noreturn void out_of_memory(void);
+
+__attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t size);
+__attribute__((returns_nonnull)) void *memory_resize(void *block, size_t count, size_t size);
+__attribute__((returns_nonnull, format(printf, 1, 2))) char *memory_format(const char *format, ...);
+
+/* Passes on a library's allocation, unless it failed. */
+__attribute__((returns_nonnull)) void *memory_checked(void *block);
+
+#define NEW(Type) ((Type *)memory_zeroed(1, sizeof(Type)))
+
+/* A growing array; all zeros is an empty one. Release `items` with free(). */
+#define ARRAY(Type)                                                                                \
+    struct {                                                                                       \
+        Type *items; /* NOLINT(bugprone-macro-parentheses) */                                      \
+        size_t count, capacity;                                                                    \
+    }
+
+__attribute__((returns_nonnull)) void *memory_grow(void *items, size_t *capacity, size_t wanted,
+                                                   size_t size);
+
+#define ARRAY_RESERVE(array, wanted)                                                               \
+    do {                                                                                           \
+        if (!(array).items || (wanted) > (array).capacity)                                         \
+            (array).items =                                                                        \
+                memory_grow((array).items, &(array).capacity, (wanted), sizeof *(array).items);    \
+    } while (0)
+
+#define ARRAY_PUSH(array, ...)                                                                     \
+    do {                                                                                           \
+        ARRAY_RESERVE(array, (array).count + 1);                                                   \
+        (array).items[(array).count] = (__VA_ARGS__);                                              \
+        (array).count++;                                                                           \
+    } while (0)

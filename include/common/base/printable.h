@@ -1,0 +1,13 @@
+/* Users' bytes as text that is safe to show. */
+#pragma once
+
+#include "common/base/buffer.h"
+
+/* Writes each byte that is not part of a UTF-8 character, and NUL, as \xNN. */
+void add_as_utf8(Buffer *out, Span bytes);
+
+/* Also writes as \xNN what a terminal would obey: controls and changes of direction. */
+void add_for_terminal(Buffer *out, Span bytes);
+
+/* Prints a line on standard error, through add_for_terminal(). */
+__attribute__((format(printf, 1, 2))) void say(const char *format, ...);

@@ -1,0 +1,45 @@
+/* Which files hold documents, judged by their names and the user's flags. */
+#pragma once
+
+#include "common/base/span.h"
+#include "common/base/tally.h"
+
+typedef enum {
+    TYPE_BY_NAME,
+    TYPE_TEXT,
+    TYPE_HTML,
+    TYPE_TEX,
+    TYPE_XML,
+    TYPE_JSONL,
+    TYPE_WARC,
+    TYPE_LINES,
+    TYPE_CSV,
+    TYPE_TSV,
+} InputType;
+
+/* The values of --type, in the order of InputType from TYPE_TEXT. */
+#define INPUT_TYPES "txt|html|tex|xml|jsonl|warc|lines|csv|tsv"
+
+typedef struct {
+    Strings include, exclude;
+    InputType type;
+    bool arxiv;             /* --preset arxiv */
+    const char *encoding;   /* --encoding, or NULL */
+    const char *text_field; /* --text-field, or NULL */
+    Strings fields;         /* the wanted fields: each --keep-field, then --label-field */
+    uint64_t max_document_size;
+    uint64_t max_depth;
+} CorpusRules;
+
+typedef enum {
+    FILE_PASSED_OVER,
+    FILE_DOCUMENT,  /* one document, bare or compressed */
+    FILE_CONTAINER, /* it may hold any number */
+} FileRole;
+
+/* `path` ends in the file's own name. A `named` file is one that the user gave, and is always
+ * read. One that is passed over is counted by its ending in `passed_over`, if that is not NULL. */
+FileRole selection_judge(const CorpusRules *rules, Span path, bool named, Tally *passed_over);
+
+/* Whether a directory of this name is entered. */
+bool selection_enters(Span name);

@@ -1,0 +1,49 @@
+/* Reads the documents of one file after another, through compression, archives and record files,
+ * in bounded memory. The items of a file depend only on its bytes and the rules, never on the
+ * sizes of reads, so a second reading gives the same ones in the same order. */
+#pragma once
+
+#include "common/base/pulse.h"
+#include "common/corpus/selection.h"
+#include "common/text/document.h"
+
+/* What tells that a file has changed. */
+typedef struct {
+    uint64_t size, time; /* bytes, and nanoseconds of its last change */
+} FileStamp;
+
+typedef enum {
+    SOURCE_DOCUMENT,
+    SOURCE_ERROR,   /* an item that could not be read whole; the file goes on */
+    SOURCE_WARNING, /* a remark; the file goes on */
+    SOURCE_END,
+    /* The system failed to open or read the file, which may go well another time, so no item
+     * before this one blames the file's content for it. It ends the file in SOURCE_END's place. */
+    SOURCE_FAILED,
+} SourceEvent;
+
+/* Valid until the source's next use. */
+typedef struct {
+    Document document; /* of a problem, only the name */
+    Span problem;      /* one sentence, without the name, a rank or a buffer offset */
+} SourceItem;
+
+typedef struct Source Source;
+
+/* `rules` must outlive the source. */
+Source *source_create(const CorpusRules *rules, Pulse pulse);
+void source_free(Source *source);
+
+/* Starts on a file, giving up the one before. `named` is as for selection_judge(). Where the
+ * file cannot be opened, the stamp is zeros and the first event is SOURCE_FAILED. */
+FileStamp source_open(Source *source, const char *path, bool named);
+
+/* A document's content is appended to `into`; other events leave its size as it was. When the
+ * pulse says to stop, the event is SOURCE_FAILED. */
+SourceEvent source_next(Source *source, Buffer *into, SourceItem *item);
+
+/* How many of the file's own bytes have been read. */
+uint64_t source_position(const Source *source);
+
+/* The archive members of this file that have been passed over. */
+const Tally *source_passed_over(const Source *source);

@@ -1,0 +1,56 @@
+/* A dictionary as its files spell it, whatever their format: entries and the columns that they
+ * count in. Nothing here knows the word rules; matcher.h applies them. */
+#pragma once
+
+#include "common/base/error.h"
+
+typedef enum {
+    DICTIONARY_TERMS,      /* entry i has column i, and counts at every place where it starts */
+    DICTIONARY_CATEGORIES, /* in each column the leftmost, then longest, match wins */
+    DICTIONARY_WEIGHTS,    /* the same in one column, `score`, which sums the weights */
+} DictionaryKind;
+
+/* An entry of several categories is listed once for each, in a row. */
+typedef struct {
+    Span text; /* valid UTF-8 */
+    double weight;
+    uint32_t column;
+    uint32_t line;
+    uint16_t file;   /* an index into `paths` */
+    bool plain_star; /* `*` is no wildcard in this file's format */
+} Entry;
+
+typedef struct {
+    DictionaryKind kind;
+    ARRAY(Entry) entries;
+    ARRAY(Span) columns; /* their names, without line ends */
+    Strings paths;
+    Buffer summary;        /* how each file was understood: a line each */
+    bool keep_apostrophes; /* a LIWC file asks for this rule */
+    Span noted_rules;      /* what follows DICTIONARY_RULES_MARK on a list's first line */
+    ARRAY(char *) owned;   /* the blocks that the spans point into */
+} Dictionary;
+
+#define DICTIONARY_RULES_MARK "# docmill vocabulary "
+
+typedef enum { BY_DEFAULT, BY_TERM, BY_CATEGORY } ColumnChoice;
+
+typedef struct {
+    Strings paths;        /* each -d; the strings must outlive the dictionary */
+    const char *format;   /* --dictionary-format, or NULL to tell from name and content */
+    const char *encoding; /* --dictionary-encoding, or NULL */
+    ColumnChoice by;
+} DictionaryRequest;
+
+/* The values of --dictionary-format, separated by `|`. */
+#define DICTIONARY_FORMATS "list|liwc|dicx|csv|tsv|lm|nrc|afinn|vader|yaml|wordstat|json"
+
+/* Lines that cannot be honoured go to `warnings` with their numbers. Free the dictionary also
+ * after a failure. */
+bool dictionary_load(Dictionary *dictionary, const DictionaryRequest *request, Warnings *warnings,
+                     Error *error);
+
+/* A plain list, from UTF-8 that must outlive the dictionary. It may be empty. */
+void dictionary_from_list(Dictionary *dictionary, const char *name, Span list);
+
+void dictionary_free(Dictionary *dictionary);

@@ -1,0 +1,19 @@
+/* What a profiler makes of one document. Its arrays belong to whoever filled it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    uint64_t words, hits;
+    bool invalid_bytes;
+    size_t size;
+    const uint32_t *columns; /* ascending */
+    const uint64_t *counts;  /* above zero; unused where there are `fractions` */
+    const double *fractions; /* NULL in a row of counts */
+} Row;
+
+static inline double row_value(const Row *row, size_t index) {
+    return row->fractions ? row->fractions[index] : (double)row->counts[index];
+}

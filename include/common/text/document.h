@@ -1,0 +1,22 @@
+/* A document as a reader hands it to a profiler: still in its markup and its encoding. */
+#pragma once
+
+#include "common/base/span.h"
+
+typedef enum {
+    DOCUMENT_TEXT, /* an EDGAR submission too, which its first bytes give away */
+    DOCUMENT_HTML,
+    DOCUMENT_TEX,
+    DOCUMENT_XML,
+    DOCUMENT_JSON,  /* one line of JSON Lines */
+    DOCUMENT_PAPER, /* a paper's TeX files: for each a put_span() of its path and of its content */
+    DOCUMENT_FIELD, /* a line or a table's cell: plain text whose first bytes mean nothing */
+} DocumentType;
+
+typedef struct {
+    DocumentType type;
+    Span name;    /* a JSON record's ends in "/" and its line number, which its id replaces */
+    Span charset; /* what its container declared, such as an HTTP header; else empty */
+    Span fields;  /* from a table or WARC: a put_span() of each wanted field in UTF-8; or empty */
+    Span content; /* BUFFER_SLACK bytes after it can be read; nothing may be written */
+} Document;
