@@ -31,6 +31,8 @@ typedef struct {
     uint64_t max_depth;
 } CorpusRules;
 
+/* Only what the name promises. The content has the last word, so a FILE_DOCUMENT too may yield
+ * several items, as when a.txt.gz holds a tar or a warning follows the document. */
 typedef enum {
     FILE_PASSED_OVER,
     FILE_DOCUMENT,  /* one document, bare or compressed */

@@ -1,0 +1,236 @@
+/* The file on disk, and the steps through its containers. */
+#include "common/corpus/source_state.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+Source *source_create(const CorpusRules *rules, Pulse pulse) {
+    Source *source = NEW(Source);
+    source->rules = rules;
+    source->reading.pulse = pulse;
+    source->file.descriptor = -1;
+    source->started = true;
+    return source;
+}
+
+static void leave_container(Source *source) {
+    Container *container = source->inner;
+    source->inner = container->outer;
+    if (container->records)
+        container->records->release(container->records);
+    if (container->archive)
+        archive_close(container->archive);
+    layer_close(&container->layer);
+    stream_free(&container->linked.stream);
+    buffer_free(&container->paper.files);
+    buffer_free(&container->paper.folder);
+    buffer_free(&container->paper.problem);
+    free(container);
+}
+
+static void close_file(Source *source) {
+    while (source->inner)
+        leave_container(source);
+    if (source->file.descriptor >= 0)
+        (void)close(source->file.descriptor); /* it was only read */
+    source->file.descriptor = -1;
+    source->reading.failure = NULL;
+    source->reading.failure_errno = 0;
+    source->warning.size = 0;
+    source->started = true;
+}
+
+void source_free(Source *source) {
+    if (!source)
+        return;
+    close_file(source);
+    stream_free(&source->file.stream);
+    Record *record = &source->record;
+    Buffer *buffers[] = {&source->name,    &source->warning, &record->label,
+                         &record->charset, &record->fields,  &record->problem};
+    for (size_t at = 0; at < COUNT_OF(buffers); at++)
+        buffer_free(buffers[at]);
+    free(source);
+}
+
+static void fail_to_open(Source *source, const char *path) {
+    int cause = errno;
+    struct stat link;
+    if (cause == ENOMEM)
+        out_of_memory();
+    bool dangles = cause == ENOENT && lstat(path, &link) == 0;
+    source->reading.failure =
+        dangles ? "is a link to a file that does not exist" : "cannot be opened";
+    source->reading.failure_errno = dangles ? 0 : cause;
+}
+
+FileStamp source_open(Source *source, const char *path, bool named) {
+    close_file(source);
+    source->name.size = 0;
+    buffer_add(&source->name, span_of(path));
+    source->path_size = source->name.size;
+    source->named = named;
+    source->passed_over.count = 0;
+    source->position = 0;
+    source->stamp = (FileStamp){0};
+
+    /* Without O_NONBLOCK, opening a pipe waits for its writer. */
+    struct stat status;
+    source->file.descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (source->file.descriptor < 0 || fstat(source->file.descriptor, &status) != 0) {
+        fail_to_open(source, path);
+        return source->stamp;
+    }
+    source->started = false;
+    source->regular = S_ISREG(status.st_mode);
+    if (source->regular)
+        source->stamp =
+            (FileStamp){(uint64_t)status.st_size, (uint64_t)status.st_mtim.tv_sec * 1000000000u +
+                                                      (uint64_t)status.st_mtim.tv_nsec};
+    file_stream_start(&source->file, &source->reading, source->file.descriptor, source->stamp.size);
+    return source->stamp;
+}
+
+SourceEvent source_problem(Source *source, SourceEvent event, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vformat(&source->record.problem, format, arguments);
+    va_end(arguments);
+    return event;
+}
+
+static SourceEvent start_file(Source *source, Buffer *into) {
+    source->started = true;
+    if (!source->regular)
+        return source_problem(source, SOURCE_ERROR,
+                              "is a pipe, a device or a directory, not a regular file; "
+                              "save its content to a file first");
+    Naming naming = naming_of(source->rules, buffer_span(&source->name), source->named);
+    return source_enter(source, &source->file.stream, &naming, into);
+}
+
+static SourceEvent step_records(Source *source, Buffer *into) {
+    Container *container = source->inner;
+    Record *record = &source->record;
+    SourceEvent event = container->records->next(container->records, into, record);
+    if (event == SOURCE_END) {
+        const Stream *stream = container->layer.stream;
+        record->problem.size = 0;
+        event = stream->state == STREAM_DAMAGED
+                    ? source_problem(source, SOURCE_ERROR, "%s", stream->problem)
+                    : STEP_AGAIN;
+        leave_container(source);
+    } else if (record->label.size) {
+        buffer_add_byte(&source->name, '/');
+        buffer_add(&source->name, buffer_span(&record->label));
+    }
+    return event;
+}
+
+static SourceEvent finish_archive(Source *source, Buffer *into) {
+    const char *problem;
+    StreamState outcome = archive_outcome(source->inner->archive, &problem);
+    SourceEvent event = STEP_AGAIN;
+    if (outcome == STREAM_DAMAGED)
+        event = source_problem(source, SOURCE_ERROR, "%s", problem);
+    else if (outcome == STREAM_ENDED && source->rules->arxiv)
+        event = paper_finish(source, into);
+    leave_container(source);
+    return event;
+}
+
+static bool in_macos_folder(Span path) {
+    if (!memchr(path.data, '_', path.size))
+        return false;
+    for (Span rest = path; rest.size;)
+        if (!selection_enters(span_cut(&rest, '/')) && rest.size)
+            return true;
+    return false;
+}
+
+static SourceEvent step_archive(Source *source, Buffer *into) {
+    Container *container = source->inner;
+    Member *member = &container->member;
+    if (!container->member_waits && !archive_next(container->archive, member))
+        return finish_archive(source, into);
+    container->member_waits = false;
+    buffer_add_byte(&source->name, '/');
+    buffer_add(&source->name, member->path);
+    if (member->kind == MEMBER_NAMELESS)
+        return source_problem(source, SOURCE_ERROR, "the member's name is empty or unreadable");
+    Naming naming = naming_of(source->rules, member->path, false);
+    naming.barred |= in_macos_folder(member->path);
+    if (source->rules->arxiv && !naming.barred)
+        return paper_take_member(source, &naming, into);
+    return source_enter_member(source, &naming, into);
+}
+
+static SourceEvent step(Source *source, Buffer *into) {
+    Record *record = &source->record;
+    record->label.size = record->charset.size = record->fields.size = record->problem.size = 0;
+    if (source->reading.failure)
+        return SOURCE_END;
+    if (source->warning.size) {
+        buffer_add(&record->problem, buffer_span(&source->warning));
+        source->warning.size = 0;
+        return SOURCE_WARNING;
+    }
+    if (!source->started)
+        return start_file(source, into);
+    if (!source->inner)
+        return SOURCE_END;
+    source->name.size = source->inner->name_size;
+    return source->inner->records ? step_records(source, into) : step_archive(source, into);
+}
+
+static void tell_failure(Source *source) {
+    const Reading *reading = &source->reading;
+    source->name.size = source->path_size;
+    source->record.problem.size = 0;
+    source_problem(source, SOURCE_FAILED, "%s", reading->failure);
+    if (reading->failure_errno)
+        source_problem(source, SOURCE_FAILED, ": %s", strerror(reading->failure_errno));
+}
+
+SourceEvent source_next(Source *source, Buffer *into, SourceItem *item) {
+    size_t start = into->size;
+    SourceEvent event;
+    while ((event = step(source, into)) == STEP_AGAIN)
+        into->size = start;
+    if (source->reading.failure) {
+        tell_failure(source);
+        event = SOURCE_FAILED;
+    }
+
+    const Record *record = &source->record;
+    *item = (SourceItem){.document.name = buffer_span(&source->name)};
+    if (event == SOURCE_DOCUMENT) {
+        item->document.type = record->type;
+        item->document.charset = buffer_span(&record->charset);
+        item->document.fields = buffer_span(&record->fields);
+        item->document.content = (Span){buffer_reserve(into, 0), into->size - start};
+        item->document.content.data -= item->document.content.size;
+    } else {
+        item->problem = buffer_span(&record->problem);
+        into->size = start;
+    }
+    /* A zip is read from its end first, so the offset can fall. */
+    if (source->file.descriptor >= 0)
+        source->position =
+            GREATER(source->position,
+                    event == SOURCE_END ? source->stamp.size : source->file.stream.position);
+    if (event == SOURCE_END || event == SOURCE_FAILED)
+        close_file(source);
+    return event;
+}
+
+uint64_t source_position(const Source *source) {
+    return source->position;
+}
+
+const Tally *source_passed_over(const Source *source) {
+    return &source->passed_over;
+}

@@ -1,0 +1,72 @@
+/* The inside of a Source, shared by the files that implement it. The containers that are open form
+ * a stack, and each step of the innermost one gives an event or, with STEP_AGAIN, none yet. */
+#pragma once
+
+#include "common/corpus/archive.h"
+#include "common/corpus/layer.h"
+#include "common/corpus/records.h"
+
+/* Within the steps, a failure travels in the Reading, so its event is free for this. */
+#define STEP_AGAIN SOURCE_FAILED
+
+/* What --preset arxiv has gathered from an archive. */
+typedef struct {
+    Buffer files;     /* a DOCUMENT_PAPER's content */
+    Buffer folder;    /* the paper's path, in an archive with a folder for each paper */
+    Buffer problem;   /* why it cannot be whole */
+    bool alone;       /* the archive is named as one paper, so it holds no others */
+    bool held_papers; /* other papers were found inside */
+} Paper;
+
+typedef struct Links Links;
+
+typedef struct Container {
+    struct Container *outer;
+    size_t depth;     /* the archives that are open, with this one */
+    size_t name_size; /* its name starts the source's */
+    Layer layer;
+    Records *records; /* either this */
+    Archive *archive; /* or this, and the rest */
+    Member member;
+    bool member_waits; /* it was found, and is still to be read */
+    Paper paper;
+    MemoryStream linked; /* stands in for a member that is a link */
+} Container;
+
+struct Source {
+    const CorpusRules *rules;
+    Reading reading;
+    FileStream file; /* closed while its descriptor is negative */
+    FileStamp stamp;
+    uint64_t position;
+    bool named, regular, started;
+    size_t path_size;
+    Container *inner;
+    Links *links;
+    Buffer name;
+    Record record;  /* the item in the making */
+    Buffer warning; /* on the last document, still to be given */
+    Tally passed_over;
+};
+
+__attribute__((format(printf, 3, 4))) SourceEvent source_problem(Source *source, SourceEvent event,
+                                                                 const char *format, ...);
+
+/* Starts on the file that `source->name` names, whose bytes are `raw`. */
+SourceEvent source_enter(Source *source, Stream *raw, const Naming *naming, Buffer *into);
+
+/* Reads the member that `container` is at, by the usual rules. */
+SourceEvent source_enter_member(Source *source, const Naming *naming, Buffer *into);
+
+/* The bytes of that member, a link's too. NULL, with the reason in `problem`, if there are none. */
+Stream *source_member_bytes(Source *source, Buffer *problem);
+
+/* Appends the rest of a layer whose first piece lies in `into` from `start`. With SOURCE_ERROR the
+ * reason is in `problem`; with STEP_AGAIN an outer archive will give it. */
+SourceEvent source_read_whole(Source *source, Stream *stream, Buffer *into, size_t start,
+                              Buffer *problem);
+
+/* In paper.c: for a file that is a paper by itself, an archive's member, and an archive's end. */
+SourceEvent paper_of_one_file(Source *source, Buffer *into, size_t start);
+SourceEvent paper_take_member(Source *source, const Naming *naming, Buffer *into);
+SourceEvent paper_finish(Source *source, Buffer *into);
