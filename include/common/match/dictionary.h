@@ -43,7 +43,9 @@ typedef struct {
 } DictionaryRequest;
 
 /* The values of --dictionary-format, separated by `|`. */
-#define DICTIONARY_FORMATS "list|liwc|dicx|csv|tsv|lm|nrc|afinn|vader|yaml|wordstat|json"
+#define DICTIONARY_FORMATS "list|liwc|dicx|csv|tsv|columns|lm|nrc|afinn|vader|yaml|wordstat|json"
+
+enum { DICTIONARY_MOST_BYTES = 512 << 20 }; /* of one file */
 
 /* Lines that cannot be honoured go to `warnings` with their numbers. Free the dictionary also
  * after a failure. */

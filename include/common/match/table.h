@@ -1,0 +1,45 @@
+/* A small separated table, held whole, as people and spreadsheets save it. Reading finds the
+ * separator and leaves out empty rows, `# ` comments and the titles above the table. Whether the
+ * first row that remains is a header is for the caller to say. */
+#pragma once
+
+#include "common/base/error.h"
+
+typedef struct {
+    uint32_t first, count; /* its cells, without the empty ones at its end */
+    uint32_t filled;       /* how many of them are not empty */
+    uint32_t line;
+    bool split;     /* it holds a separator */
+    bool after_gap; /* an empty row stands above it */
+} TableRow;
+
+typedef struct {
+    char separator; /* NUL where each line is one cell */
+    size_t width;   /* the most cells in a row */
+    ARRAY(TableRow) rows;
+    size_t titles;     /* how many rows were left out above the first */
+    bool titles_doubt; /* they might have been data, so tell the user */
+    Buffer text;       /* the cells, trimmed and unquoted, one after another */
+    ARRAY(uint32_t) ends;
+} Table;
+
+/* Whether a cell is a name that the caller expects in a header. */
+typedef bool (*IsHeading)(Span cell);
+
+/* `text` is UTF-8 of less than 4 GiB. A `separator` of NUL is chosen among tab, `;`, `|` and `,`.
+ * The message of a failure starts with a line number; the caller adds the file's name. Free the
+ * table also after a failure. */
+bool table_read(Table *table, Span text, char separator, IsHeading is_heading, Error *error);
+void table_free(Table *table);
+
+/* Empty past the row's end. */
+Span table_cell(const Table *table, size_t row, size_t column);
+
+/* A finite number with a decimal point or a decimal comma. */
+bool table_number(Span cell, double *value);
+
+/* How many cells of the row are headings. */
+size_t table_headings(const Table *table, size_t row, IsHeading is_heading);
+
+/* The first `most_rows` rows that are not empty, titles included, under a given separator. */
+bool table_split(Table *table, Span text, char separator, size_t most_rows, Error *error);

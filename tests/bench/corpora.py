@@ -1,0 +1,110 @@
+"""Builds the benchmark's corpora from Debian's documentation and fortune packages, once."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import wordlists
+
+TEXT_COPIES, HTML_COPIES = 16, 3
+# About half the size of the text corpus each.
+RUSSIAN_COPIES, CHINESE_COPIES = 80, 128
+
+
+def files_in(folder: Path, pattern: str = "*") -> list[Path]:
+    """Regular files, in the order of docmill's rows."""
+    found = (path for path in folder.rglob(pattern) if path.is_file() and not path.is_symlink())
+    return sorted(found, key=lambda path: [part.encode() for part in path.parts])
+
+
+def versioned(package: str) -> str:
+    """The package that a name such as linux-doc stands for in this release."""
+    listing = subprocess.check_output(["apt-cache", "depends", package], text=True)
+    real = re.search(r"Depends: (\S*-doc\S*)", listing)
+    return real[1] if real else package
+
+
+class Corpora:
+    """`corpora[name]` is the path of a corpus or dictionary, which is built if it is missing."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        self.recipes: dict[str, Callable[[Path], object]] = {
+            "documentation": lambda to: self.unpack(to, "linux-doc", "python3-doc"),
+            "fortunes": lambda to: self.unpack(to, "fortunes-ru", "fortunes-zh"),
+            "text-small": lambda to: self.copy_documentation(to, "*.txt", 1),
+            "text": lambda to: self.copy_documentation(to, "*.txt", TEXT_COPIES),
+            "words-50k.txt": lambda to: wordlists.frequent_words(to, self.texts("text-small")),
+            "text.tar.gz": self.pack_text,
+            "html": lambda to: self.copy_documentation(to, "*.html", HTML_COPIES),
+            "words-1m.txt": lambda to: wordlists.million_words(to, self.texts("text-small")),
+            "phrases-1m.txt": lambda to: wordlists.million_phrases(to, self.texts("text-small")),
+            "categories.csv": lambda to: wordlists.categories(to, self.texts("text-small")),
+            "text.jsonl": self.write_records,
+            "russian": lambda to: self.copy_fortunes(to, "fortunes-ru", RUSSIAN_COPIES),
+            "chinese": lambda to: self.copy_fortunes(to, "fortunes-zh", CHINESE_COPIES),
+            "russian.txt": lambda to: wordlists.frequent_tokens(to, self.texts("russian/000")),
+            "chinese.txt": lambda to: wordlists.frequent_tokens(to, self.texts("chinese/000")),
+        }
+
+    def __getitem__(self, name: str) -> Path:
+        path = self.root / name
+        if not path.exists():
+            print(f"building {path}", file=sys.stderr)
+            partial = self.root / f"{name}.partial"
+            shutil.rmtree(partial, ignore_errors=True)
+            self.root.mkdir(parents=True, exist_ok=True)
+            self.recipes[name](partial)
+            partial.rename(path)
+        return path
+
+    def texts(self, folder: str) -> Iterator[str]:
+        corpus, _, part = folder.partition("/")
+        for path in files_in(self[corpus] / part):
+            yield path.read_text("utf-8", "replace")
+
+    def unpack(self, to: Path, *packages: str) -> None:
+        to.mkdir()
+        subprocess.run(["apt-get", "-qq", "download", *map(versioned, packages)], cwd=to,
+                       check=True)
+        for archive in sorted(to.glob("*.deb")):
+            subprocess.run(["dpkg", "-x", archive, to / archive.name.split("_")[0]], check=True)
+            archive.unlink()
+
+    def copy_documentation(self, to: Path, pattern: str, copies: int) -> None:
+        source = self["documentation"]
+        for path in files_in(source, pattern):
+            package, *_, inner = str(path.relative_to(source)).split("/", 5)
+            for copy in range(copies):
+                target = to / f"{copy:03}" / package / inner
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, target)
+
+    def copy_fortunes(self, to: Path, package: str, copies: int) -> None:
+        found = files_in(self["fortunes"] / package / "usr/share/games/fortunes")
+        for copy in range(copies):
+            (to / f"{copy:03}").mkdir(parents=True)
+            for path in found:
+                if path.suffix != ".dat":
+                    shutil.copyfile(path, to / f"{copy:03}" / f"{path.name}.txt")
+
+    def pack_text(self, to: Path) -> None:
+        subprocess.run(["tar", "--sort=name", "-czf", to, "-C", self["text"].parent, "text"],
+                       check=True)
+
+    def write_records(self, to: Path) -> None:
+        """Python's default spelling, in which every non-ASCII character is an escape."""
+        with to.open("w", encoding="ascii") as out:
+            for number, path in enumerate(files_in(self["text"])):
+                text = path.read_bytes().decode("utf-8", "replace")
+                print(json.dumps({"id": str(number), "text": text}), file=out)
+
+
+if __name__ == "__main__":
+    corpora = Corpora(Path(sys.argv[1]))
+    for wanted in sys.argv[2:] or corpora.recipes:
+        print(corpora[wanted])
