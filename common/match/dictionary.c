@@ -88,6 +88,7 @@ static bool read_file(DictionaryFile *file, const DictionaryRequest *request) {
 static void give_each_entry_a_column(Dictionary *dictionary) {
     dictionary->kind = DICTIONARY_TERMS;
     ARRAY_RESERVE(dictionary->columns, dictionary->entries.count);
+    prefer_huge_pages(dictionary->columns.items, dictionary->entries.count * sizeof(Span));
     dictionary->columns.count = dictionary->entries.count;
     for (uint32_t at = 0; at < dictionary->entries.count; at++) {
         Entry *entry = &dictionary->entries.items[at];
@@ -127,7 +128,8 @@ static bool name_columns(DictionaryFile *files, size_t count, Naming naming) {
         for (size_t at = 0; at < (is_list ? 1 : file->categories.spellings.count); at++) {
             name.size = 0;
             if (is_list || naming != BARE_NAMES)
-                add_as_utf8(&name, naming == AFTER_PATHS ? span_of(file->path) : stem_of(file->path));
+                add_as_utf8(&name,
+                            naming == AFTER_PATHS ? span_of(file->path) : stem_of(file->path));
             if (!is_list && naming != BARE_NAMES)
                 buffer_add_byte(&name, '.');
             if (!is_list)

@@ -2,6 +2,8 @@
  * must show the format plainly, because any text at all is a valid plain list. */
 #include "common/match/format_table.h"
 
+enum { SAMPLE_LINES = 400 };
+
 static bool is_json(Span text) {
     text = span_trim(text);
     if (text.size < 4 || !strchr("{[", text.data[0]) || !strchr("}]", text.data[text.size - 1]))
@@ -31,7 +33,8 @@ static Span first_lines(Span text, size_t count) {
 /* `good,3` has one; `Smith, 2009` and `1,000` have none. */
 static bool has_number_column(Span text) {
     size_t lines = 0, numbers = 0;
-    for (Span line; (line = next_entry_line(&text)).size; lines++) {
+    for (Span line; (line = next_entry_line(&text)).size;) {
+        lines += without_padding(line).size > 0;
         Span cell = span_cut(&line, ',');
         double value;
         bool found = false;
@@ -47,7 +50,6 @@ static bool has_number_column(Span text) {
 
 /* Tabs are rare in entries, semicolons and bars less so, and commas are common. */
 static bool is_table(Span text) {
-    enum { SAMPLE_LINES = 400 };
     text = first_lines(text, SAMPLE_LINES);
     Table table;
     Error ignored;
@@ -77,6 +79,21 @@ static DictionaryFormat format_by_ending(Span path) {
     return FORMAT_UNKNOWN;
 }
 
+/* `rain,wet` on every line may be a table, but entries may hold commas too. */
+static void doubt_commas(const DictionaryFile *file) {
+    Span text = first_lines(file->text, SAMPLE_LINES);
+    size_t lines = 0;
+    for (Span line; (line = next_entry_line(&text)).size; lines++) {
+        span_cut(&line, ',');
+        if (!line.size || (uint8_t)line.data[0] < 'A')
+            return;
+    }
+    if (lines > 1)
+        warnings_add(file->warnings, file->path,
+                     "it is read as a plain list, though its lines hold commas; if it is a table, "
+                     "give --dictionary-format csv");
+}
+
 DictionaryFormat dictionary_file_format(const DictionaryFile *file) {
     Span text = file->text, path = span_of(file->path);
     if (span_starts(text, DICTIONARY_RULES_MARK))
@@ -88,8 +105,7 @@ DictionaryFormat dictionary_file_format(const DictionaryFile *file) {
         return format;
     /* Spelling checkers give their plain lists this ending too. */
     if (span_ends_nocase(path, ".dic"))
-        return memchr(text.data, '%', text.size) || is_table(text) ? FORMAT_LIWC
-                                                                          : FORMAT_LIST;
+        return memchr(text.data, '%', text.size) || is_table(text) ? FORMAT_LIWC : FORMAT_LIST;
     if (is_json(text))
         return FORMAT_JSON;
     if (is_yaml(text))
@@ -98,5 +114,8 @@ DictionaryFormat dictionary_file_format(const DictionaryFile *file) {
         return FORMAT_WORDSTAT;
     if (is_table(text))
         return FORMAT_CSV;
-    return format_is_spaced_weights(text) ? FORMAT_AFINN : FORMAT_LIST;
+    if (format_is_spaced_weights(text))
+        return FORMAT_AFINN;
+    doubt_commas(file);
+    return FORMAT_LIST;
 }

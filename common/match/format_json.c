@@ -1,8 +1,10 @@
 /* JSON: scikit-learn's map of term to column, a map of term to weight, a list of terms, or
  * categories that hold lists and other categories. */
 #include "common/match/dictionary_file.h"
+#include "common/match/table.h"
 
 #include <jansson.h>
+#include <math.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -25,11 +27,19 @@ static uint32_t next_string_line(Json *json) {
     return json->line;
 }
 
+/* NumPy's integers are often written through str(). */
+static bool number_of(const json_t *value, double *number) {
+    *number = json_number_value(value);
+    return json_is_number(value) ||
+           (json_is_string(value) && table_number(span_of(json_string_value(value)), number));
+}
+
 static bool holds_only_numbers(json_t *object) {
+    double number;
     const char *key;
     json_t *value;
     json_object_foreach(object, key, value) {
-        if (!json_is_number(value))
+        if (!number_of(value, &number))
             return false;
     }
     return json_object_size(object) > 0;
@@ -56,16 +66,34 @@ static bool order_by_column(DictionaryFile *file) {
     return true;
 }
 
+/* Whether the weights, which are whole and not negative, are 0, 1, 2, ... in some order. */
+static bool counts_up(const DictionaryFile *file) {
+    const Entry *entries = file->dictionary->entries.items + file->first_entry;
+    size_t count = file->dictionary->entries.count - file->first_entry, at = 0;
+    bool *seen = memory_zeroed(count, sizeof *seen);
+    for (; at < count && entries[at].weight < (double)count && !seen[(size_t)entries[at].weight];
+         at++)
+        seen[(size_t)entries[at].weight] = true;
+    free(seen);
+    return count > 2 && at == count;
+}
+
 static bool read_numbers(Json *json, json_t *object) {
     DictionaryFile *file = json->file;
-    bool are_columns = true;
+    bool are_whole = true, has_point = false;
+    double number;
     const char *key;
     json_t *value;
     json_object_foreach(object, key, value) {
-        are_columns &= json_is_integer(value) && json_integer_value(value) >= 0;
-        entry_add(file, entry_keep(file, span_of(key)), 0, json_number_value(value),
-                  next_string_line(json));
+        number_of(value, &number);
+        are_whole &= number >= 0 && number == floor(number);
+        has_point |= json_is_real(value);
+        entry_add(file, entry_keep(file, span_of(key)), 0, number, next_string_line(json));
+        if (json_is_string(value))
+            next_string_line(json);
     }
+    /* 0.0, 1.0, 2.0 are columns that went through floating point. */
+    bool are_columns = are_whole && (!has_point || counts_up(file));
     file->kind = are_columns ? DICTIONARY_TERMS : DICTIONARY_WEIGHTS;
     file->format_name = are_columns ? "scikit-learn vocabulary" : "JSON";
     return !are_columns || order_by_column(file);

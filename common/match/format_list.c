@@ -20,16 +20,31 @@ static Span cut_line(Span *rest) {
     return span_cut_line(rest);
 }
 
+static size_t count_line_feeds(Span text) {
+    enum { BLOCK = 128 }; /* a sum of bytes lets the compiler take a whole vector a step */
+    size_t count = 0;
+    for (; text.size >= BLOCK; text = span_from(text, BLOCK)) {
+        uint8_t found = 0;
+        for (size_t at = 0; at < BLOCK; at++)
+            found = (uint8_t)(found + (text.data[at] == '\n'));
+        count += found;
+    }
+    return count + text.size;
+}
+
 void format_read_list(DictionaryFile *file) {
     file->kind = DICTIONARY_TERMS;
     file->format_name = "plain list";
+    Dictionary *dictionary = file->dictionary;
+    ARRAY_RESERVE(dictionary->entries, dictionary->entries.count + count_line_feeds(file->text));
+    prefer_huge_pages(dictionary->entries.items, dictionary->entries.capacity * sizeof(Entry));
     Span rest = file->text;
     for (uint32_t line = 1; rest.size; line++) {
         Span text = cut_line(&rest);
         if (text.size && ((uint8_t)text.data[0] <= ' ' || (uint8_t)text.data[text.size - 1] <= ' '))
             text = span_trim(text);
         if (text.size && text.data[0] != '#')
-            ARRAY_PUSH(file->dictionary->entries, (Entry){text, 1, 0, line, file->index, false});
+            ARRAY_PUSH(dictionary->entries, (Entry){text, 1, 0, line, file->index, false});
         else if (line == 1 && span_starts(text, DICTIONARY_RULES_MARK))
             file->noted_rules = span_from(text, strlen(DICTIONARY_RULES_MARK));
     }

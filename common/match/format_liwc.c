@@ -127,7 +127,8 @@ static void read_entry(Liwc *liwc, Span line) {
     for (bool in_brackets = false, warned = false; rest.size;) {
         Span token = cut_token(&rest);
         bool conditional = in_brackets || starts_condition(token);
-        in_brackets = (in_brackets || span_starts(token, "(")) && !memchr(token.data, ')', token.size);
+        in_brackets =
+            (in_brackets || span_starts(token, "(")) && !memchr(token.data, ')', token.size);
         uint32_t known = names_find(&liwc->numbers, without_zeros(token));
         token = shortened(token);
         if (conditional && !warned)

@@ -133,7 +133,8 @@ static void read_row_of_term(Rows *rows, Row *row) {
         return;
     if (!term.size) {
         line_warn(file, row->line, last, "has no term beside it");
-    } else if (rows->sheet.has_header && cells->count > GREATER(rows->last_heading, rows->term) + 1 &&
+    } else if (rows->sheet.has_header &&
+               cells->count > GREATER(rows->last_heading, rows->term) + 1 &&
                rows->sheet.table.separator == ',') {
         line_warn(file, row->line, term,
                   "has more cells than the header and is left out; put a cell that holds a comma "
@@ -190,6 +191,9 @@ static bool read_rows(Rows *rows) {
     mention_titles(sheet);
     if (!sheet_lay_out(sheet))
         return false;
+    if (sheet->has_header && !table_headings(&sheet->table, 0, is_heading))
+        buffer_format(&sheet->file->remarks, "; line %u is the header",
+                      sheet->table.rows.items[0].line);
     take_columns(rows);
     for (size_t number = sheet->has_header; number < sheet->table.rows.count; number++) {
         Row row = {.number = number, .line = sheet->table.rows.items[number].line};
@@ -210,7 +214,8 @@ bool format_read_table(DictionaryFile *file, DictionaryFormat format) {
     bool good = true;
     if (format == FORMAT_AFINN && format_is_spaced_weights(file->text))
         format_read_spaced_weights(file);
-    else if (!table_read(table, file->text, format == FORMAT_TSV ? '\t' : '\0', is_heading, file->error))
+    else if (!table_read(table, file->text, format == FORMAT_TSV ? '\t' : '\0', is_heading,
+                         file->error))
         good = FAIL(file->error, "%s: %s", file->path, file->error->message);
     else if (format == FORMAT_AFINN && !table->separator)
         format_read_spaced_weights(file);

@@ -32,7 +32,8 @@ Role role_of_heading(Span heading) {
         return ROLE_SUBCATEGORY;
     if (is_among(name, "association|associationflag|flag|member"))
         return ROLE_FLAG;
-    if (is_among(name, "#|id|index|unnamed0|n|count|freq|frequency|rank|note|notes|comment|comments|"
+    if (is_among(name, "#|id|index|unnamed0|n|count|freq|frequency|rank|note|notes|remark|remarks|"
+                       "comment|comments|"
                        "example|definition|description|source|date|seqnum|sequencenumber|wordcount|"
                        "wordproportion|averageproportion|stddev|standarddeviation|sd|doccount|"
                        "syllables|irrverb|harvardiv"))
@@ -55,11 +56,30 @@ bool is_missing(Span cell) {
     return !cell.size || span_is(cell, "NA") || span_is(cell, "NaN") || span_is(cell, "#N/A");
 }
 
+/* This is asked of every cell, so the first byte picks the few spellings to compare. */
+static bool is_spelling_of(Span cell, bool member) {
+    switch (cell.size && cell.size <= 6 ? cell.data[0] | 0x20 : 0) {
+    case 'x':
+    case 'y':
+        return member && is_among(cell, "x|y|yes");
+    case 't':
+    case 'v':
+    case 'w':
+        return member && cell.size == 4 && is_among(cell, "true|vrai|wahr");
+    case 'f':
+    case 'n':
+    case '-':
+        return !member && is_among(cell, "-|n|no|false|faux|falsch");
+    default:
+        return member && (span_is(cell, "✓") || span_is(cell, "✔"));
+    }
+}
+
 bool mark_value(Span cell, Span heading, double *value) {
     if (table_number(cell, value))
         return true;
-    *value = cell.size && (is_among(cell, "x|y|yes|true|✓|✔|wahr|vrai") || span_equal(cell, heading));
-    return *value > 0 || is_missing(cell) || is_among(cell, "-|n|no|false|falsch|faux");
+    *value = is_spelling_of(cell, true) || (cell.size && span_equal(cell, heading));
+    return *value > 0 || is_missing(cell) || is_spelling_of(cell, false);
 }
 
 /* Loughran and McDonald mark a member by the year in which it was added or removed. */
@@ -80,6 +100,7 @@ static void describe_cell(Column *column, Span cell) {
     } else {
         column->marks += mark_value(cell, column->heading, &value);
     }
+    column->echoes += span_equal(cell, column->heading);
     column->filled++;
 }
 
@@ -101,7 +122,8 @@ bool column_is_numeric(const Column *column) {
 }
 
 bool column_is_marks(const Column *column) {
-    return column->numbers > column->marks ? false : 4 * column->marks >= 3 * column->filled;
+    return column->numbers <= column->marks &&
+           (column_is_numeric(column) || 4 * column->marks >= 3 * column->filled);
 }
 
 double sheet_variety(const Sheet *sheet, size_t column) {
@@ -109,15 +131,8 @@ double sheet_variety(const Sheet *sheet, size_t column) {
     for (size_t row = sheet->has_header; row < sheet->table.rows.count; row++)
         if (!is_missing(table_cell(&sheet->table, row, column)))
             names_add(&seen, table_cell(&sheet->table, row, column));
-    double variety = (double)seen.spellings.count / (double)GREATER(sheet->columns[column].filled, 1);
+    double variety =
+        (double)seen.spellings.count / (double)GREATER(sheet->columns[column].filled, 1);
     names_free(&seen);
     return variety;
-}
-
-bool sheet_repeats_top(const Sheet *sheet, size_t column) {
-    Span top = table_cell(&sheet->table, 0, column);
-    for (size_t row = 1; top.size && row < sheet->table.rows.count; row++)
-        if (span_equal(table_cell(&sheet->table, row, column), top))
-            return true;
-    return false;
 }

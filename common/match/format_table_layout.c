@@ -40,6 +40,13 @@ static size_t assign(Sheet *sheet, ColumnTest test, Role role, size_t most) {
     return count;
 }
 
+static size_t count_free(const Sheet *sheet, ColumnTest test) {
+    size_t count = 0;
+    for (size_t at = 0; (at = find_free(sheet, at, test)) != NO_COLUMN; at++)
+        count++;
+    return count;
+}
+
 static size_t count_role(const Sheet *sheet, Role role) {
     size_t count = 0;
     for (size_t at = 0; at < sheet->table.width; at++)
@@ -68,6 +75,13 @@ static bool has_default_names(const Table *table) {
     return by_pandas || by_r;
 }
 
+static bool is_mistyped_number(Span cell) {
+    for (size_t at = 0; at < cell.size; at++)
+        if (cell.data[at] >= '0' && cell.data[at] <= '9')
+            return true;
+    return span_is_nocase(cell, "n/a") || span_starts(cell, "#");
+}
+
 /* The columns are described as if there were a header. */
 static bool first_row_is_header(const Sheet *sheet) {
     const Table *table = &sheet->table;
@@ -82,16 +96,20 @@ static bool first_row_is_header(const Sheet *sheet) {
     for (size_t at = first; at < table->rows.items[0].count; at++) {
         const Column *column = &sheet->columns[at];
         double value;
-        bool is_value = mark_value(column->heading, SPAN(""), &value);
+        bool is_value = mark_value(column->heading, SPAN(""), &value) ||
+                        (!headings && !is_flags(column) && is_mistyped_number(column->heading));
         has_number |= table_number(column->heading, &value);
-        if (at > first && !is_value && (column_is_numeric(column) || is_flags(column)) &&
-            (column->numbers || !sheet_repeats_top(sheet, at) || headings))
+        /* Marks may repeat their heading, but so does a category in a table without one. */
+        bool has_holes = column->filled + 1 < table->rows.count;
+        bool heads_marks =
+            is_flags(column) && (column->echoes < column->marks || (headings && has_holes));
+        if (at > first && !is_value && (column_is_numeric(column) || heads_marks))
             return true;
         Role role = role_of_heading(column->heading);
         named |= role == ROLE_TERM || (at > first && is_heading(column->heading));
     }
     /* In `word,language`, a second cell that comes again is a category. */
-    return named && !has_number && !sheet_repeats_top(sheet, first + 1);
+    return named && !has_number && !(first + 1 < table->width && sheet->columns[first + 1].echoes);
 }
 
 static void find_header(Sheet *sheet) {
@@ -111,19 +129,21 @@ static void ignore_row_numbers(Sheet *sheet) {
     if (first == NO_COLUMN || is_heading(sheet->columns[first].heading))
         return;
     Column *column = &sheet->columns[first];
-    bool is_index = column->row_numbers == column->filled ||
-                    (sheet->has_header && !column->heading.size && column->numbers == column->filled);
+    bool is_index =
+        column->row_numbers == column->filled ||
+        (sheet->has_header && !column->heading.size && column->numbers == column->filled);
     if (is_index && find_free(sheet, first + 1, is_text) != NO_COLUMN)
         column->role = ROLE_IGNORED;
 }
 
 /* A name counts only where the cells bear it out: `topic` above X marks is a category's name. */
-static Role role_by_heading(const Column *column) {
+static Role role_by_heading(const Sheet *sheet, const Column *column, bool several_marks) {
     Role role = role_of_heading(column->heading);
-    bool has_letter_marks = column_is_marks(column) && !column->numbers;
-    if (role == ROLE_TERM || role == ROLE_NONE)
+    if (role == ROLE_TERM || role == ROLE_NONE || role == ROLE_FLAG)
         return role;
-    if (has_letter_marks && role != ROLE_FLAG)
+    bool has_crosses =
+        is_flags(column) && !column->numbers && column->filled + 1 < sheet->table.rows.count;
+    if (has_crosses || (several_marks && is_flags(column) && role != ROLE_IGNORED))
         return ROLE_NONE;
     if (role == ROLE_CATEGORY && column_is_numeric(column))
         return span_is_nocase(column->heading, "sentiment") ||
@@ -134,13 +154,14 @@ static Role role_by_heading(const Column *column) {
 }
 
 static void follow_headings(Sheet *sheet) {
-    bool taken[ROLE_IGNORED + 1] = {0};
+    bool taken[ROLE_IGNORED + 1] = {0}, several_marks = count_free(sheet, is_flags) > 1;
     for (Column *column = sheet->columns; column < sheet->columns + sheet->table.width; column++) {
-        Role role = role_by_heading(column);
+        Role role = role_by_heading(sheet, column, several_marks);
         if (column->role == ROLE_NONE && sheet->has_header && !column->heading.size &&
             taken[ROLE_TERM])
             column->role = ROLE_IGNORED;
-        if (column->role != ROLE_NONE || (taken[role] && role != ROLE_CATEGORY && role != ROLE_IGNORED))
+        if (column->role != ROLE_NONE ||
+            (taken[role] && role != ROLE_CATEGORY && role != ROLE_IGNORED))
             continue;
         column->role = role;
         taken[role] = true;
@@ -165,21 +186,29 @@ static bool lay_out_word_columns(Sheet *sheet) {
     return settle(sheet, DICTIONARY_CATEGORIES, "table with a column of words for each category");
 }
 
+static bool top_comes_again(const Table *table, size_t column) {
+    for (size_t row = 1; row < table->rows.count; row++)
+        if (span_equal(table_cell(table, row, column), table_cell(table, 0, column)))
+            return true;
+    return false;
+}
+
 static void doubt_first_row(Sheet *sheet, size_t column, const char *complaint) {
     line_warn(sheet->file, sheet->table.rows.items[0].line, table_cell(&sheet->table, 0, column),
               "%s", complaint);
 }
 
 /* Columns of text under no known name: terms beside categories, or lists side by side. */
-static bool are_word_columns(Sheet *sheet, size_t first, size_t second) {
+static bool are_word_columns(Sheet *sheet) {
     const Table *table = &sheet->table;
+    size_t first = find_free(sheet, 0, is_text), second = find_free(sheet, first + 1, is_text);
     bool left_repeats = sheet_variety(sheet, first) <= CATEGORY_VARIETY;
     bool right_repeats = sheet_variety(sheet, second) <= CATEGORY_VARIETY;
     if (left_repeats && !right_repeats)
         sheet->columns[first].role = ROLE_CATEGORY;
     if (left_repeats || right_repeats) {
         size_t categories = right_repeats ? second : first;
-        if (!sheet->has_header && table->rows.count > 5 && !sheet_repeats_top(sheet, categories))
+        if (!sheet->has_header && table->rows.count > 5 && !top_comes_again(table, categories))
             doubt_first_row(sheet, categories,
                             "is read as a category, though only this line has it; if the line is "
                             "a header, name the columns term and category");
@@ -216,16 +245,22 @@ static bool is_not_text(const Column *column) {
 
 static bool lay_out_marks(Sheet *sheet, ColumnTest test, const char *format_name) {
     if (!assign(sheet, test, ROLE_MARKS, SIZE_MAX))
-        return FAIL(sheet->file->error, "%s lacks the header of a %s file, which names its categories",
+        return FAIL(sheet->file->error,
+                    "%s lacks the header of a %s file, which names its categories",
                     sheet->file->path, format_name);
     return settle(sheet, DICTIONARY_CATEGORIES, format_name);
 }
 
-/* In .dicx every column but the first is a category, whatever it is called. */
+static bool is_dicx_term(const Column *column) {
+    return span_is_nocase(column->heading, "DicTerm");
+}
+
+/* In .dicx every other column is a category, whatever it is called. */
 static bool lay_out_dicx(Sheet *sheet) {
     sheet->file->dictionary->keep_apostrophes = true;
     ignore_row_numbers(sheet);
-    assign(sheet, is_filled, ROLE_TERM, 1);
+    if (!assign(sheet, is_dicx_term, ROLE_TERM, 1))
+        assign(sheet, is_filled, ROLE_TERM, 1);
     return lay_out_marks(sheet, has_any_heading, "LIWC-22");
 }
 
@@ -251,7 +286,9 @@ static bool lay_out_weights(Sheet *sheet) {
         assign(sheet, is_filled, ROLE_IGNORED, SIZE_MAX);
     bool is_afinn = !sheet->has_header && table->width == 2;
     return settle(sheet, DICTIONARY_WEIGHTS,
-                  is_vader ? "VADER" : is_afinn ? "AFINN" : "table of terms and weights");
+                  is_vader   ? "VADER"
+                  : is_afinn ? "AFINN"
+                             : "table of terms and weights");
 }
 
 static bool lay_out_categories(Sheet *sheet) {
@@ -278,12 +315,22 @@ static bool lay_out_beside_terms(Sheet *sheet) {
     if (format == FORMAT_LM || is_loughran_mcdonald(sheet))
         return lay_out_marks(sheet, is_not_text, "Loughran-McDonald");
     if (sheet->has_header && find_free(sheet, 0, is_flags) < text)
-        return lay_out_marks(sheet, is_named_marks, "table with a column of marks for each category");
+        return lay_out_marks(sheet, is_named_marks,
+                             "table with a column of marks for each category");
     if (numbers < text)
         return lay_out_weights(sheet);
     if (text != NO_COLUMN)
         return lay_out_categories(sheet);
     return settle(sheet, DICTIONARY_TERMS, "table with one column of terms");
+}
+
+/* A lone name such as `topic` among several columns of text may be a category's own. */
+static bool headings_name_roles(const Sheet *sheet) {
+    size_t headings = sheet->has_header ? table_headings(&sheet->table, 0, is_heading) : 0;
+    for (size_t at = 0; headings && at < sheet->table.width; at++)
+        if (role_of_heading(sheet->columns[at].heading) == ROLE_TERM)
+            return true;
+    return headings && (count_free(sheet, is_text) <= 2 || has_heading(sheet, "category"));
 }
 
 bool sheet_lay_out(Sheet *sheet) {
@@ -293,14 +340,12 @@ bool sheet_lay_out(Sheet *sheet) {
     if (sheet->format == FORMAT_DICX || has_heading(sheet, "DicTerm"))
         return lay_out_dicx(sheet);
     ignore_row_numbers(sheet);
-    follow_headings(sheet);
-    size_t first = find_free(sheet, 0, is_text);
-    size_t second = first == NO_COLUMN ? first : find_free(sheet, first + 1, is_text);
-    bool is_open = (sheet->format == FORMAT_CSV || sheet->format == FORMAT_TSV) &&
-                   !(sheet->has_header && table_headings(&sheet->table, 0, is_heading));
-    if (is_open && second != NO_COLUMN && find_free(sheet, 0, column_is_numeric) == NO_COLUMN &&
-        find_free(sheet, 0, is_flags) == NO_COLUMN && are_word_columns(sheet, first, second))
+    size_t texts = count_free(sheet, is_text);
+    bool is_open =
+        (sheet->format == FORMAT_CSV || sheet->format == FORMAT_TSV) && !headings_name_roles(sheet);
+    if (is_open && texts >= 2 && texts == count_free(sheet, is_filled) && are_word_columns(sheet))
         return lay_out_word_columns(sheet);
+    follow_headings(sheet);
     if (!count_role(sheet, ROLE_TERM) && !assign(sheet, is_text, ROLE_TERM, 1))
         assign(sheet, is_filled, ROLE_TERM, 1);
     return lay_out_beside_terms(sheet);

@@ -114,6 +114,14 @@ Span table_cell(const Table *table, size_t row, size_t column) {
 }
 
 bool table_number(Span cell, double *value) {
+    /* Most cells are words or whole numbers, which need no strtod(). */
+    uint64_t whole;
+    if (!cell.size || (cell.data[0] > '9' && cell.data[0] <= '~'))
+        return false;
+    if (span_to_count(cell, &whole)) {
+        *value = (double)whole;
+        return true;
+    }
     char plain[64];
     size_t size = 0;
     if (span_starts(cell, "\xe2\x88\x92")) { /* U+2212, the typographic minus */

@@ -25,6 +25,7 @@ typedef struct {
     /* How many of the cells below the header are of each sort. */
     size_t filled, numbers, marks;
     size_t decimal_points;
+    size_t echoes;      /* of the heading */
     size_t row_numbers; /* whole numbers that are one more than the one above, from 0 or 1 */
     double last_number;
 } Column;
@@ -57,9 +58,6 @@ bool column_is_marks(const Column *column);
 
 /* The share of a column's cells that differ from all above them: low for categories. */
 double sheet_variety(const Sheet *sheet, size_t column);
-
-/* Whether the first row's cell comes again further down. */
-bool sheet_repeats_top(const Sheet *sheet, size_t column);
 
 /* Decides on the header and the roles, and sets the file's kind and format name. */
 bool sheet_lay_out(Sheet *sheet);
