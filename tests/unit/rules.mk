@@ -16,3 +16,5 @@ $(BUILD)/tests/unit/test_%: $(BUILD)/tests/unit/test_%.o $(UNIT_SUPPORT) $(LIBRA
 $(BUILD)/tests/%.o: tests/%.c
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -O1 -Itests -Wall -c -o $@ $<
+
+include tests/bench/kernel.mk

@@ -1,0 +1,274 @@
+#include "common/match/matcher.h"
+
+#include "common/match/tokens.h"
+
+#include <stdlib.h>
+
+/* The walk for short phrases tries every wildcard that matches a word. Where more than this many
+ * are prefixes of each other, all phrases go to the automaton for long ones. */
+enum { NESTED_WILDCARDS = 3, FLAG_MASK = (1 << WORD_FLAG_BITS) - 1 };
+
+typedef struct {
+    const Entry *entries;
+    Tables tables;
+    Tokens tokens;
+    ARRAY(uint32_t) phrases; /* the entries of several words */
+    size_t id_room;          /* no fewer than there will be ids */
+    uint32_t *last_same;     /* by term: the end of its chain of entries, or zero */
+    uint32_t short_limit, long_nodes;
+} Builder;
+
+typedef struct {
+    const Token *tokens;
+    uint32_t length;
+} Words;
+
+static Words words_of(const Builder *builder, uint32_t entry) {
+    const uint32_t *firsts = builder->tokens.firsts + entry;
+    return (Words){builder->tokens.all.items + firsts[0], firsts[1] - firsts[0]};
+}
+
+static uint32_t *value_of(const Builder *builder, Token token) {
+    const Tables *tables = &builder->tables;
+    return (token.wildcard ? tables->stem_values : tables->words.records) + token.place;
+}
+
+static uint32_t id_of(const Builder *builder, Token token) {
+    return word_id(*value_of(builder, token));
+}
+
+static uint32_t *numbers_by_id(const Builder *builder) {
+    return memory_zeroed(builder->id_room, sizeof(uint32_t));
+}
+
+/* Makes the entry one of those that count for `term`, unless an earlier one has its column. */
+static void join_term(Builder *builder, uint32_t term, uint32_t entry) {
+    Tables *tables = &builder->tables;
+    if (tables->kind == DICTIONARY_CATEGORIES) {
+        Edge *member = edges_add(&tables->members, term, builder->entries[entry].column);
+        if (member->to)
+            return;
+        member->to = 1;
+    }
+    if (term == entry + 1 || tables->kind == DICTIONARY_WEIGHTS)
+        return;
+    if (!tables->same) {
+        tables->same = numbers_by_id(builder);
+        builder->last_same = numbers_by_id(builder);
+    }
+    tables->same[builder->last_same[term] ? builder->last_same[term] : term] = entry + 1;
+    builder->last_same[term] = entry + 1;
+}
+
+static void add_single_words(Builder *builder) {
+    for (uint32_t entry = 0; entry < builder->tables.entry_count; entry++) {
+        Words words = words_of(builder, entry);
+        if (words.length > 1)
+            ARRAY_PUSH(builder->phrases, entry);
+        if (words.length != 1)
+            continue;
+        uint32_t *value = value_of(builder, words.tokens[0]);
+        if (!*value)
+            *value = (entry + 1) << WORD_FLAG_BITS | WORD_COUNTS;
+        join_term(builder, word_id(*value), entry);
+    }
+}
+
+/* Gives ids to the tokens that occur in phrases alone. */
+static void add_phrase_words(Builder *builder) {
+    Tables *tables = &builder->tables;
+    for (size_t at = 0; at < builder->phrases.count; at++) {
+        Words words = words_of(builder, builder->phrases.items[at]);
+        tables->longest_phrase = GREATER(tables->longest_phrase, words.length);
+        for (uint32_t word = 0; word < words.length; word++) {
+            uint32_t *value = value_of(builder, words.tokens[word]);
+            if (!*value)
+                *value = tables->id_count++ << WORD_FLAG_BITS;
+            *value |= word || words.length > builder->short_limit ? WORD_CONTINUES : WORD_STARTS;
+        }
+    }
+}
+
+static bool is_in_phrase(uint32_t value) {
+    return value & (WORD_STARTS | WORD_CONTINUES);
+}
+
+static uint32_t deepest_nesting(const Builder *builder) {
+    const Tables *tables = &builder->tables;
+    uint32_t *depths = memory_zeroed(tables->stem_count, sizeof(uint32_t)), deepest = 0;
+    for (uint32_t node = 1; node < tables->stem_count; node++) {
+        depths[node] = depths[builder->tokens.stem_parents.items[node]] +
+                       is_in_phrase(tables->stem_values[node]);
+        deepest = GREATER(deepest, depths[node]);
+    }
+    free(depths);
+    return deepest;
+}
+
+static void add_short_phrase(Builder *builder, uint32_t entry) {
+    Tables *tables = &builder->tables;
+    Words words = words_of(builder, entry);
+    uint32_t node = id_of(builder, words.tokens[0]);
+    for (uint32_t at = 1; at < words.length; at++) {
+        Token token = words.tokens[at];
+        bool last = at + 1 == words.length;
+        Edge *edge = edges_add(&tables->short_phrases, node,
+                               phrase_symbol(id_of(builder, token), token.hard));
+        if (!edge->to)
+            edge->to = (last ? entry + 1 : tables->id_count++) << 1;
+        edge->to |= !last;
+        node = edge->to >> 1;
+    }
+    join_term(builder, node, entry);
+}
+
+static void add_long_phrase(Builder *builder, uint32_t entry) {
+    Edges *edges = &builder->tables.long_phrases;
+    Words words = words_of(builder, entry);
+    uint32_t node = 0;
+    for (uint32_t at = words.length; at-- > 0;) {
+        bool hard = at + 1 < words.length && words.tokens[at + 1].hard;
+        Edge *edge = edges_add(edges, node, phrase_symbol(id_of(builder, words.tokens[at]), hard));
+        if (!edge->to)
+            edge->to = ++builder->long_nodes;
+        node = edge->to;
+    }
+    Edge *end = edges_add(edges, node, 0);
+    if (!end->to)
+        end->to = entry + 1;
+    join_term(builder, end->to, entry);
+}
+
+static void prefetch_short_phrase(const Builder *builder, uint32_t entry) {
+    const Token *tokens = words_of(builder, entry).tokens;
+    __builtin_prefetch(edges_home(&builder->tables.short_phrases, id_of(builder, tokens[0]),
+                                  phrase_symbol(id_of(builder, tokens[1]), tokens[1].hard)));
+}
+
+/* Shorter phrases go first, so that a node which ends a phrase is made with that phrase's id. */
+static void add_phrases(Builder *builder) {
+    const uint32_t *phrases = builder->phrases.items;
+    size_t count = builder->phrases.count, short_count = 0;
+    for (size_t at = 0; at < count; at++) {
+        if (words_of(builder, phrases[at]).length > builder->short_limit)
+            add_long_phrase(builder, phrases[at]);
+        else
+            short_count++;
+    }
+    if (short_count)
+        edges_reserve(&builder->tables.short_phrases, short_count);
+    for (uint32_t length = 2; short_count; length++) {
+        for (size_t at = 0; at < count; at++) {
+            if (words_of(builder, phrases[at]).length != length)
+                continue;
+            prefetch_short_phrase(builder, phrases[LESSER(at + 16, count - 1)]);
+            add_short_phrase(builder, phrases[at]);
+            short_count--;
+        }
+    }
+}
+
+/* A phrase is stricter for each byte that it spells out, and for each word without a wildcard. */
+static void rank_phrases(Builder *builder) {
+    Tables *tables = &builder->tables;
+    uint32_t *depths = memory_zeroed(tables->stem_count, sizeof(uint32_t));
+    for (uint32_t node = 1; node < tables->stem_count; node++)
+        depths[node] = depths[builder->tokens.stem_parents.items[node]] + 1;
+    tables->strictness = numbers_by_id(builder);
+    for (size_t at = 0; at < builder->phrases.count; at++) {
+        uint32_t entry = builder->phrases.items[at];
+        Words words = words_of(builder, entry);
+        for (const Token *token = words.tokens; token < words.tokens + words.length; token++)
+            tables->strictness[entry + 1] +=
+                token->wildcard ? depths[token->place]
+                                : (uint32_t)lexicon_word(&tables->words, token->place).size + 1;
+    }
+    free(depths);
+}
+
+static void add_columns(Builder *builder) {
+    Tables *tables = &builder->tables;
+    if (tables->kind == DICTIONARY_CATEGORIES)
+        tables->columns = numbers_by_id(builder);
+    if (tables->kind == DICTIONARY_WEIGHTS)
+        tables->weights = memory_zeroed(tables->id_count, sizeof(double));
+    for (uint32_t entry = 0; tables->columns && entry < tables->entry_count; entry++)
+        tables->columns[entry + 1] = builder->entries[entry].column;
+    for (uint32_t entry = 0; tables->weights && entry < tables->entry_count; entry++)
+        tables->weights[entry + 1] = builder->entries[entry].weight;
+}
+
+/* Links a token to the next wider one, whose value is final, and returns its own final value. */
+static uint32_t inherit(Tables *tables, uint32_t own, uint32_t wider, const bool *in_phrase) {
+    uint32_t id = word_id(own), wider_id = word_id(wider);
+    if (!own || !wider)
+        return own | wider;
+    tables->wider[id] = wider_id;
+    if (tables->wider_in_phrase)
+        tables->wider_in_phrase[id] =
+            in_phrase[wider_id] ? wider_id : tables->wider_in_phrase[wider_id];
+    if (tables->weights && !(own & WORD_COUNTS))
+        tables->weights[id] = tables->weights[wider_id];
+    return own | (wider & FLAG_MASK);
+}
+
+static void link_wildcards(Builder *builder) {
+    Tables *tables = &builder->tables;
+    uint32_t *values = tables->stem_values;
+    bool *in_phrase = memory_zeroed(tables->id_count, sizeof(bool));
+    tables->wider = numbers_by_id(builder);
+    for (uint32_t node = 1; node < tables->stem_count; node++) {
+        in_phrase[word_id(values[node])] = is_in_phrase(values[node]);
+        if (is_in_phrase(values[node]) && !tables->wider_in_phrase)
+            tables->wider_in_phrase = numbers_by_id(builder);
+    }
+    /* A node comes after its parent. */
+    for (uint32_t node = 1; node < tables->stem_count; node++)
+        values[node] = inherit(tables, values[node],
+                               values[builder->tokens.stem_parents.items[node]], in_phrase);
+    Lexicon *words = &tables->words;
+    for (size_t at = LEXICON_FIRST; at < words->record_size; at = lexicon_next(words, at))
+        words->records[at] = inherit(tables, words->records[at],
+                                     tables_find_stem(tables, lexicon_word(words, at)), in_phrase);
+    free(in_phrase);
+}
+
+static void build(Builder *builder) {
+    Tables *tables = &builder->tables;
+    builder->id_room = tables->id_count + 2 * builder->tokens.all.count;
+    add_single_words(builder);
+    add_phrase_words(builder);
+    if (deepest_nesting(builder) > NESTED_WILDCARDS) {
+        builder->short_limit = 1;
+        add_phrase_words(builder);
+    }
+    add_phrases(builder);
+    add_columns(builder);
+    if (tables->stem_count)
+        link_wildcards(builder);
+    if (tables->wider_in_phrase && tables->kind != DICTIONARY_TERMS)
+        rank_phrases(builder);
+    if (!builder->phrases.count)
+        edges_free(&tables->members);
+}
+
+bool matcher_compile(const Dictionary *dictionary, const WordRules *rules, Buffer *image,
+                     Warnings *warnings, Error *error) {
+    Builder builder = {.entries = dictionary->entries.items, .short_limit = SHORT_PHRASE};
+    builder.tables = (Tables){.kind = dictionary->kind,
+                              .rules = *rules,
+                              .entry_count = (uint32_t)dictionary->entries.count,
+                              .column_count = (uint32_t)dictionary->columns.count,
+                              .id_count = (uint32_t)dictionary->entries.count + 1,
+                              .longest_phrase = 1};
+    bool fits = tokens_read(&builder.tokens, &builder.tables, dictionary, warnings, error);
+    if (fits) {
+        build(&builder);
+        image_write(&builder.tables, image);
+    }
+    tables_free(&builder.tables);
+    tokens_free(&builder.tokens);
+    free(builder.phrases.items);
+    free(builder.last_same);
+    return fits;
+}

@@ -1,0 +1,152 @@
+#include "common/match/tokens.h"
+
+#include "common/text/spelling.h"
+
+#include <stdlib.h>
+
+/* Words wait in a queue of this size while their slots in the lexicon are fetched. */
+enum { QUEUE = 16, QUOTED_BYTES = 120 };
+
+typedef struct {
+    uint64_t hash;
+    size_t token, size;
+    char text[KEY_READ];
+} WaitingWord;
+
+typedef struct {
+    Tokens *tokens;
+    Tables *tables;
+    WaitingWord queue[QUEUE];
+    size_t queued;
+} Reader;
+
+static const char *path_of(const Dictionary *dictionary, const Entry *entry) {
+    return entry->file < dictionary->paths.count ? dictionary->paths.items[entry->file]
+                                                 : "dictionary";
+}
+
+static void warn(const Dictionary *dictionary, const Entry *entry, Spelling spelling,
+                 Warnings *warnings) {
+    static const char *const REASONS[] = {
+        [SPELLING_SHORTENED] =
+            "is counted without the word at its start or end that --stop-words or --no-numbers "
+            "removes",
+        [SPELLING_NO_WORD] = "never matches, because it holds no word",
+        [SPELLING_HARD_END] = "never matches, because it starts or ends with a sign that is not "
+                              "part of a word",
+        [SPELLING_STRAY_STAR] = "never matches, because * is a wildcard only at the end of a word",
+        [SPELLING_REMOVED] = "never matches, because --stop-words or --no-numbers removes words "
+                             "that it needs",
+        [SPELLING_NOT_SKLEARN] = "never matches, because --tokens sklearn yields only lower-case "
+                                 "words of two or more characters, joined by single spaces",
+    };
+    Span quoted = {entry->text.data, LESSER(entry->text.size, (size_t)QUOTED_BYTES)};
+    bool cut = quoted.size < entry->text.size;
+    while (cut && quoted.size && (quoted.data[quoted.size] & 0xc0) == 0x80)
+        quoted.size--;
+    warnings_add(warnings, path_of(dictionary, entry), "line %u: \"%.*s%s\" %s", entry->line,
+                 SPAN_ARGS(quoted), cut ? "..." : "", REASONS[spelling]);
+}
+
+static void settle(Reader *reader, WaitingWord *word) {
+    if (word->size)
+        reader->tokens->all.items[word->token].place =
+            lexicon_add(&reader->tables->words, (Span){word->text, word->size}, word->hash);
+    word->size = 0;
+}
+
+static uint32_t add_stem(Reader *reader, Span stem) {
+    uint32_t node = 0;
+    for (size_t at = 0; at < stem.size; at++) {
+        Edge *edge = edges_add(&reader->tables->stems, node, (uint8_t)stem.data[at]);
+        if (!edge->to) {
+            edge->to = (uint32_t)reader->tokens->stem_parents.count;
+            ARRAY_PUSH(reader->tokens->stem_parents, node);
+        }
+        node = edge->to;
+    }
+    return node;
+}
+
+static void add_token(Reader *reader, SpelledWord word) {
+    Token token = {0, word.wildcard, word.hard};
+    Lexicon *lexicon = &reader->tables->words;
+    if (word.wildcard) {
+        token.place = add_stem(reader, word.text);
+    } else if (word.text.size > KEY_SIZE) {
+        token.place = lexicon_add(lexicon, word.text, lexicon_hash(word.text));
+    } else {
+        WaitingWord *waiting = &reader->queue[reader->queued++ % QUEUE];
+        settle(reader, waiting);
+        waiting->hash = lexicon_hash(word.text);
+        waiting->token = reader->tokens->all.count;
+        waiting->size = word.text.size;
+        memcpy(waiting->text, word.text.data, KEY_READ);
+        __builtin_prefetch(lexicon_home(lexicon, waiting->hash));
+    }
+    ARRAY_PUSH(reader->tokens->all, token);
+}
+
+/* An entry of several categories stands in a row, and is read once. */
+static bool repeats(const Entry *entry) {
+    return entry[-1].line == entry->line && entry[-1].file == entry->file &&
+           entry[-1].plain_star == entry->plain_star && span_equal(entry[-1].text, entry->text);
+}
+
+static bool make_room(Tokens *tokens, Tables *tables, const Dictionary *dictionary, Error *error) {
+    size_t count = dictionary->entries.count, bytes = 0, single = 0;
+    for (size_t at = 0; at < count; at++)
+        bytes += dictionary->entries.items[at].text.size;
+    /* An entry has at most a word for every two bytes, and folding at most triples a size. */
+    if (count + bytes / 2 >= ID_LIMIT || bytes >= LEXICON_LIMIT / 3)
+        return FAIL(error, "%s: the dictionary is past the limit of about 600 MiB of entries",
+                    path_of(dictionary, dictionary->entries.items));
+    /* Phrases bring few words of their own; a sample tells how many entries are none. */
+    size_t stride = count / 1024 + 1;
+    for (size_t at = 0; at < count; at += stride) {
+        Span text = dictionary->entries.items[at].text;
+        single += text.size && !memchr(text.data, ' ', text.size) ? stride : 0;
+    }
+    lexicon_reserve(&tables->words, LESSER(single, count), bytes);
+    ARRAY_RESERVE(tokens->all, count);
+    tokens->firsts = memory_zeroed(count + 1, sizeof(uint32_t));
+    ARRAY_PUSH(tokens->stem_parents, 0);
+    return true;
+}
+
+bool tokens_read(Tokens *tokens, Tables *tables, const Dictionary *dictionary, Warnings *warnings,
+                 Error *error) {
+    *tokens = (Tokens){0};
+    if (!make_room(tokens, tables, dictionary, error))
+        return false;
+    Reader reader = {.tokens = tokens, .tables = tables};
+    Speller speller;
+    speller_init(&speller, &tables->rules);
+    Spelling spelling = SPELLING_FINE;
+    for (size_t at = 0; at < dictionary->entries.count; at++) {
+        const Entry *entry = &dictionary->entries.items[at];
+        if (at == 0 || !repeats(entry)) {
+            spelling = speller_read(&speller, entry->text, entry->plain_star);
+            if (spelling != SPELLING_FINE)
+                warn(dictionary, entry, spelling, warnings);
+        }
+        if (spelling == SPELLING_FINE || spelling == SPELLING_SHORTENED)
+            for (size_t word = 0; word < speller.words.count; word++)
+                add_token(&reader, speller.words.items[word]);
+        tokens->firsts[at + 1] = (uint32_t)tokens->all.count;
+    }
+    for (size_t at = 0; at < QUEUE; at++)
+        settle(&reader, &reader.queue[at]);
+    speller_free(&speller);
+    if (tables->stems.count) {
+        tables->stem_count = (uint32_t)tokens->stem_parents.count;
+        tables->stem_values = memory_zeroed(tables->stem_count, sizeof(uint32_t));
+    }
+    return true;
+}
+
+void tokens_free(Tokens *tokens) {
+    free(tokens->all.items);
+    free(tokens->firsts);
+    free(tokens->stem_parents.items);
+}

@@ -1,0 +1,74 @@
+/* What a compiled dictionary consists of, and how that becomes an image and back.
+ *
+ * A token is a word or a wildcard that occurs in some entry, and a term is what an entry means: a
+ * token or a phrase of them. Both have ids. A term's id is its first entry's index plus one, so
+ * that a plain list needs no table from words to columns; all other ids lie above `entry_count`.
+ * A word of the text stands for the narrowest token that matches it, and through `wider` for all
+ * the others. */
+#pragma once
+
+#include "common/match/dictionary.h"
+#include "common/match/edges.h"
+#include "common/text/lexicon.h"
+#include "common/text/words.h"
+
+/* A word's value is its token's id above these flags, each true of that token or a wider one. */
+enum {
+    WORD_COUNTS = 1,    /* it is a term */
+    WORD_STARTS = 2,    /* it starts a short phrase */
+    WORD_CONTINUES = 4, /* it has any other place in a phrase */
+    WORD_FLAG_BITS = 3,
+    ID_LIMIT = 1 << (32 - WORD_FLAG_BITS),
+};
+
+/* The most words of a phrase that is found by walking a trie from each place where it may start. */
+enum { SHORT_PHRASE = 8 };
+
+/* An array that is not needed is NULL. Those without a remark are indexed by id. */
+typedef struct {
+    DictionaryKind kind;
+    WordRules rules;
+    uint32_t entry_count, column_count, id_count, stem_count;
+    uint32_t longest_phrase;
+
+    Lexicon words;
+    Edges stems;           /* the wildcards, as a trie of bytes with the root zero */
+    uint32_t *stem_values; /* by node: the value of the longest wildcard on the way there */
+
+    uint32_t *wider;           /* the longest other wildcard that matches all that a token does */
+    uint32_t *wider_in_phrase; /* the same among those that occur in phrases */
+    uint32_t *same;            /* the next entry with this meaning, in another column */
+    uint32_t *columns;         /* of categories */
+    double *weights;           /* a token that is no term has the weight of a wider one */
+    uint32_t *strictness;      /* among matching phrases of one length, the highest wins */
+    Edges members;             /* (token, column) for a term of a category that has phrases */
+
+    /* From a first token or a node, by phrase_symbol(), to twice an id, plus one if it goes on. */
+    Edges short_phrases;
+    /* From the root zero backwards through the words, each with the gap behind it. The edge by
+     * zero leads to the term that ends there. */
+    Edges long_phrases;
+} Tables;
+
+static inline uint32_t word_id(uint32_t value) {
+    return value >> WORD_FLAG_BITS;
+}
+
+static inline uint32_t phrase_symbol(uint32_t token, bool hard) {
+    return token << 1 | hard;
+}
+
+static inline uint32_t follow(const uint32_t *links, uint32_t id) {
+    return links ? links[id] : 0;
+}
+
+/* The value of the longest wildcard that matches the word, or zero. */
+uint32_t tables_find_stem(const void *tables, Span word);
+
+void image_write(const Tables *tables, Buffer *image);
+
+/* The arrays then lie in the image, and must be neither changed nor freed. */
+void image_read(Tables *tables, Span image);
+
+/* For tables that were built, not read. */
+void tables_free(Tables *tables);

@@ -1,0 +1,24 @@
+/* The first step of compiling: reads each entry under the word rules, and leaves its tokens in
+ * the lexicon and the trie of stems. */
+#pragma once
+
+#include "common/match/image.h"
+
+/* A word of an entry. */
+typedef struct {
+    uint32_t place; /* in the lexicon, or a wildcard's node among the stems */
+    bool wildcard, hard;
+} Token;
+
+typedef struct {
+    ARRAY(Token) all;
+    uint32_t
+        *firsts; /* entry i has the tokens from firsts[i] to firsts[i + 1]; none if it is bad */
+    ARRAY(uint32_t) stem_parents;
+} Tokens;
+
+/* Fills `words`, `stems`, `stem_values` and `stem_count`; all values are left zero. Free the
+ * tokens also after a failure. */
+bool tokens_read(Tokens *tokens, Tables *tables, const Dictionary *dictionary, Warnings *warnings,
+                 Error *error);
+void tokens_free(Tokens *tokens);

@@ -1,0 +1,33 @@
+/* Counts by number, of which one document touches few. Adding, listing and clearing cost what was
+ * touched, not what could be. */
+#pragma once
+
+#include "common/text/kernel_ops.h"
+
+typedef struct {
+    uint64_t *counts; /* by number */
+    uint32_t *touched;
+    size_t size; /* of `touched` */
+    NumberSet set;
+    ARRAY(uint32_t) numbers;
+    ARRAY(uint64_t) sums;
+} Totals;
+
+/* For numbers below `limit`. */
+void totals_init(Totals *totals, size_t limit);
+void totals_free(Totals *totals);
+
+/* `count` is above zero. */
+static inline void totals_add(Totals *totals, uint32_t number, uint64_t count) {
+    uint64_t before = totals->counts[number];
+    totals->counts[number] = before + count;
+    totals->touched[totals->size] = number;
+    totals->size += before == 0;
+}
+
+/* Adds one for each value, whose number lies above its lowest `shift` bits. */
+void totals_add_each(Totals *totals, const uint32_t *values, size_t count, unsigned shift);
+
+/* Moves the counts to `sums`, and their numbers less `base` to `numbers`, in ascending order.
+ * Returns how many there are. */
+size_t totals_take(Totals *totals, const KernelOps *ops, uint32_t base);

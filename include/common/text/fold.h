@@ -1,0 +1,67 @@
+/* The first pass of the word scanner: turns UTF-8 into a stream in which every byte says by itself
+ * whether it is part of a folded word or which kind of gap it is. All Unicode knowledge is here,
+ * asked of libunistring once per character or cluster and then remembered. */
+#pragma once
+
+#include "common/base/buffer.h"
+
+enum {
+    STREAM_EDGE, /* the empty gap around a character that is a word of its own */
+    STREAM_SOFT,
+    STREAM_HARD,
+    STREAM_STAR, /* this and the next only in dictionary entries */
+    STREAM_DOT,
+    STREAM_APOSTROPHE = '\'', /* only where apostrophes are kept; it may yet be a soft gap */
+    STREAM_WORD = '0',        /* and every byte above */
+};
+
+/* The most text that a kernel folds in one call. With its words it stays in the L1 cache. */
+enum { FOLD_BLOCK = 4096 };
+
+/* What is known of a character: three bytes of stream, then four bits of class and these flags,
+ * which say when a kernel may copy those bytes in place of calling fold_step(). */
+enum {
+    FOLD_TWO = 1,   /* two bytes become two */
+    FOLD_THREE = 2, /* three bytes become three */
+    FOLD_ALONE = 4, /* the same, between edges */
+    FOLD_RUN = 8,   /* the same, and an edge may follow */
+};
+
+typedef struct Cluster Cluster;
+
+typedef struct {
+    const uint8_t *begin, *at, *end;
+    Buffer stream;
+    bool sklearn, keep_apostrophes;
+    bool saw_invalid, saw_multibyte;
+    uint8_t ascii[256];   /* the stream byte of each ASCII byte */
+    uint32_t *planes[17]; /* by code point; zero until it is first met */
+    Cluster *clusters;
+    Buffer cluster, long_fold;
+} Folder;
+
+void fold_init(Folder *folder, bool sklearn, bool keep_apostrophes);
+void fold_free(Folder *folder);
+
+/* Empties the stream. No character that a kernel decodes will reach past the text. */
+void fold_start(Folder *folder, Span text);
+
+/* Leaves room in the stream for a kernel's next block. */
+static inline void fold_make_room(Folder *folder) {
+    buffer_reserve(&folder->stream, 2 * FOLD_BLOCK);
+}
+
+/* Folds one character, or a run of marks, which takes back the letter before it from the stream.
+ * Returns where in the stream its output begins, and leaves room for a block. */
+size_t fold_step(Folder *folder);
+
+/* Whether the next step may take something back, so that a block must not end here. */
+bool fold_is_attached(Folder *folder);
+
+/* Whether a folded word is made of decimal digits alone. */
+bool fold_is_number(Span word);
+
+/* How many bytes the character has that starts with this one, in valid UTF-8. */
+static inline unsigned character_size(uint8_t lead) {
+    return 1u + (lead >= 0xc0) + (lead >= 0xe0) + (lead >= 0xf0);
+}

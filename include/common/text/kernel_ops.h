@@ -1,0 +1,58 @@
+/* The loops that each instruction set implements. Every one makes a pass over a block without a
+ * branch that depends on a single word. */
+#pragma once
+
+#include "common/text/fold.h"
+#include "common/text/word_key.h"
+#include "common/text/words.h"
+
+/* Every output array has room for KERNEL_SLACK items more than it will hold, and as many past the
+ * end of an input array can be read. */
+enum { KERNEL_SLACK = 64, BLOCK_WORDS = FOLD_BLOCK / 2 + KERNEL_SLACK };
+
+typedef struct {
+    bool join_apostrophes;
+    bool drop_single_bytes;
+    bool hard_pending; /* the gap that the last block ended in is hard */
+    uint32_t starts[BLOCK_WORDS + KERNEL_SLACK], sizes[BLOCK_WORDS + KERNEL_SLACK];
+    uint8_t hard[BLOCK_WORDS + KERNEL_SLACK];
+} Splitter;
+
+typedef struct {
+    _Alignas(KEY_READ) char key[KEY_SIZE];
+    uint32_t value;
+} CacheSlot;
+
+/* 1 MiB. Half of it misses too often, and twice as much leaves the L2 cache. */
+enum { CACHE_SLOTS = 1 << 15 };
+
+/* Scratch space for numbers below a limit: a bit for each, a bit for each word of those, and so
+ * on. The bits are all clear between uses. */
+typedef struct {
+    uint64_t *bits[3];
+    size_t top_words;
+    uint32_t *ranks; /* one for each word of bits[0] */
+} NumberSet;
+
+typedef struct {
+    /* Folds on to `stop`, at most FOLD_BLOCK bytes away, or a character further. */
+    void (*fold)(Folder *folder, const uint8_t *stop);
+
+    /* Finds the words in a stream that ends in a gap, and returns their number. */
+    size_t (*split)(Splitter *splitter, const uint8_t *stream, size_t size);
+
+    /* Gives each word its slot's number in `places` and that slot's value in `values`. Lists in
+     * `missed` the words whose slot holds another key, and returns their number. */
+    size_t (*probe)(const CacheSlot *slots, const WordBlock *block, uint32_t *places,
+                    uint32_t *values, uint32_t *missed);
+
+    /* Copies the values that have `flag`, and returns their number. */
+    size_t (*select)(const uint32_t *values, size_t count, uint32_t flag, uint32_t *selected);
+
+    /* Puts distinct numbers in ascending order. */
+    void (*order)(const NumberSet *set, const uint32_t *numbers, size_t count, uint32_t *sorted);
+} KernelOps;
+
+const KernelOps *kernel_ops(Kernel kernel);
+
+extern const KernelOps SCALAR_OPS, AVX2_OPS, AVX512_OPS;

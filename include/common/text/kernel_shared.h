@@ -1,0 +1,213 @@
+/* The logic that all kernels share. Each file for an instruction set passes in its own steps for
+ * 64 bytes, and the compiler makes one loop of the two, with that set's instructions. */
+#pragma once
+
+#include "common/text/kernel_ops.h"
+
+#define SHARED static inline __attribute__((always_inline))
+
+enum { CHUNK = 64 };
+
+SHARED unsigned lowest_bit(uint64_t bits) {
+    return (unsigned)__builtin_ctzll(bits);
+}
+
+SHARED size_t count_bits(uint64_t bits) {
+    return (size_t)__builtin_popcountll(bits);
+}
+
+SHARED uint64_t first_bits(size_t count) {
+    return count >= CHUNK ? UINT64_MAX : ((uint64_t)1 << count) - 1;
+}
+
+/* Overlong forms find the facts of a shorter character, which lack the flags for this size. */
+SHARED uint32_t facts_of_three(const uint32_t *plane, uint32_t bytes) {
+    if ((bytes & 0xc0c0f0) != 0x8080e0)
+        return 0;
+    return plane[(bytes & 0x0f) << 12 | (bytes >> 2 & 0xfc0) | (bytes >> 16 & 0x3f)];
+}
+
+/* Folds the characters whose bytes are marked in `high`, as far as their sizes stay the same.
+ * Returns the marks that are left, and moves `done` behind the last character folded. */
+SHARED uint64_t fold_in_place(const uint32_t *plane, const uint8_t *in, uint8_t *out, uint64_t high,
+                              size_t *done) {
+    while (high) {
+        size_t at = lowest_bit(high);
+        uint32_t bytes = load_32(in + at), facts;
+        if ((bytes & 0xc0e0) == 0x80c0) {
+            facts = plane[(bytes & 0x1f) << 6 | (bytes >> 8 & 0x3f)];
+            if (!(facts & FOLD_TWO))
+                break;
+            *done = at + 2;
+        } else {
+            facts = facts_of_three(plane, bytes);
+            if (!(facts & FOLD_THREE))
+                break;
+            out[at + 2] = (uint8_t)(facts >> 24);
+            high &= high - 1;
+            *done = at + 3;
+        }
+        uint16_t pair = (uint16_t)(facts >> 8);
+        memcpy(out + at, &pair, sizeof pair);
+        high &= high - 1;
+        high &= high - 1;
+    }
+    return high;
+}
+
+/* Folds a run of Chinese or Japanese, or else one character of any kind. */
+SHARED void fold_resizing(Folder *folder, const uint8_t *stop) {
+    const uint32_t *plane = folder->planes[0];
+    const uint8_t *in = folder->at;
+    uint32_t facts = facts_of_three(plane, load_32(in));
+    if (!(facts & FOLD_ALONE)) {
+        fold_step(folder);
+        return;
+    }
+    char *out = folder->stream.data + folder->stream.size;
+    *out++ = STREAM_EDGE;
+    do {
+        uint32_t bytes_and_edge = facts >> 8;
+        memcpy(out, &bytes_and_edge, 4);
+        out += 4;
+        in += 3;
+        facts = facts_of_three(plane, load_32(in));
+    } while (in < stop && (facts & FOLD_RUN));
+    folder->at = in;
+    folder->stream.size = (size_t)(out - folder->stream.data);
+}
+
+/* `fold_ascii` folds the ASCII among 64 bytes, and returns a bit for each of the others. */
+SHARED void fold_chunks(Folder *folder, const uint8_t *stop,
+                        uint64_t (*fold_ascii)(const void *, const uint8_t *, uint8_t *),
+                        const void *tables) {
+    while (folder->at < stop) {
+        const uint8_t *in = folder->at;
+        uint8_t *out = (uint8_t *)folder->stream.data + folder->stream.size;
+        size_t size = (size_t)(stop - in), at = 0;
+        uint64_t high = 0;
+        while (at < size) {
+            high = fold_ascii(tables, in + at, out + at);
+            if (__builtin_expect(!high, 1) || !(high &= first_bits(size - at))) {
+                at += CHUNK;
+                continue;
+            }
+            size_t done = 0;
+            folder->saw_multibyte = true;
+            high = fold_in_place(folder->planes[0], in + at, out + at, high, &done);
+            if (high)
+                break;
+            size = GREATER(size, at + done);
+            at += GREATER(done, (size_t)CHUNK);
+        }
+        at = high ? at + lowest_bit(high) : size;
+        folder->at += at;
+        folder->stream.size += at;
+        if (high)
+            fold_resizing(folder, stop);
+    }
+}
+
+/* A bit for each of 64 bytes of stream. */
+typedef struct {
+    uint64_t word, hard, apostrophe;
+} ByteKinds;
+
+/* `list_bits` writes `base` plus the place of each set bit; `list_flags` writes for each bit set
+ * in its second argument whether that bit is set in its first. Both may write up to 32 items. */
+SHARED size_t split_chunks(Splitter *splitter, const uint8_t *stream, size_t size,
+                           ByteKinds (*kinds_of)(const uint8_t *),
+                           void (*list_bits)(uint64_t, uint32_t, uint32_t *),
+                           void (*list_flags)(uint64_t, uint64_t, uint8_t *)) {
+    const bool join = splitter->join_apostrophes, drop = splitter->drop_single_bytes;
+    uint64_t last_raw = 0, last_word = 0, carry = splitter->hard_pending;
+    size_t started = 0, ended = 0;
+    for (size_t at = 0; at < size; at += CHUNK) {
+        ByteKinds kinds = kinds_of(stream + at);
+        uint64_t word = kinds.word, hard = kinds.hard;
+        if (join || drop) {
+            uint64_t before = word << 1 | last_raw;
+            uint64_t after = word >> 1 | (uint64_t)(stream[at + CHUNK] >= STREAM_WORD) << 63;
+            last_raw = word >> 63;
+            word = join ? word | (kinds.apostrophe & before & after) : word & (before | after);
+        }
+        if (size - at < CHUNK) {
+            word &= first_bits(size - at);
+            hard &= first_bits(size - at);
+        }
+        uint64_t edges = word ^ (word << 1 | last_word);
+        uint64_t starts = edges & word, ends = edges & ~word;
+        last_word = word >> 63;
+
+        /* Adding its hard bytes to a gap carries a bit into the word behind it. */
+        __uint128_t sum = (__uint128_t)~word + hard + carry;
+        carry = (uint64_t)(sum >> 64);
+        list_flags((uint64_t)sum, starts, splitter->hard + started);
+        list_bits(starts, (uint32_t)at, splitter->starts + started);
+        list_bits(ends, (uint32_t)at, splitter->sizes + ended);
+        started += count_bits(starts);
+        ended += count_bits(ends);
+    }
+    splitter->hard_pending = carry;
+    for (size_t word = 0; word < started; word++)
+        splitter->sizes[word] -= splitter->starts[word];
+    return started;
+}
+
+SHARED size_t select_each(const uint32_t *values, size_t count, uint32_t flag, uint32_t *selected) {
+    size_t kept = 0;
+    for (size_t at = 0; at < count; at++) {
+        uint32_t value = values[at];
+        selected[kept] = value;
+        kept += (value & flag) != 0;
+    }
+    return kept;
+}
+
+/* Sets the numbers' bits, and lists the words of bits[0] that hold any, in ascending order. */
+SHARED size_t mark_numbers(const NumberSet *set, const uint32_t *numbers, size_t count,
+                           uint32_t *words) {
+    uint64_t *low = set->bits[0], *middle = set->bits[1], *top = set->bits[2];
+    size_t used = 0;
+    for (size_t at = 0; at < count; at++) {
+        uint32_t word = numbers[at] >> 6;
+        uint64_t bits = low[word];
+        low[word] = bits | (uint64_t)1 << (numbers[at] & 63);
+        words[used] = word;
+        used += bits == 0;
+    }
+    for (size_t at = 0; at < used; at++) {
+        uint32_t word = words[at];
+        middle[word >> 6] |= (uint64_t)1 << (word & 63);
+        top[word >> 12] |= (uint64_t)1 << (word >> 6 & 63);
+    }
+    used = 0;
+    for (size_t high = 0; high < set->top_words; high++) {
+        for (; top[high]; top[high] &= top[high] - 1) {
+            size_t group = high << 6 | lowest_bit(top[high]);
+            for (uint64_t bits = middle[group]; bits; bits &= bits - 1)
+                words[used++] = (uint32_t)(group << 6 | lowest_bit(bits));
+            middle[group] = 0;
+        }
+    }
+    return used;
+}
+
+/* A number's place is the count of set bits below its own, so no branch depends on the numbers. */
+SHARED void order_by_rank(const NumberSet *set, const uint32_t *numbers, size_t count,
+                          uint32_t *sorted) {
+    uint64_t *low = set->bits[0];
+    uint32_t *ranks = set->ranks;
+    size_t used = mark_numbers(set, numbers, count, sorted), rank = 0;
+    for (size_t at = 0; at < used; at++) {
+        ranks[sorted[at]] = (uint32_t)rank;
+        rank += count_bits(low[sorted[at]]);
+    }
+    for (size_t at = 0; at < count; at++) {
+        uint32_t number = numbers[at];
+        uint64_t below = low[number >> 6] & (((uint64_t)1 << (number & 63)) - 1);
+        sorted[ranks[number >> 6] + count_bits(below)] = number;
+    }
+    for (size_t at = 0; at < count; at++)
+        low[numbers[at] >> 6] = 0;
+}

@@ -1,0 +1,19 @@
+/* Remembers a value for each word that was met lately. Text repeats its words, so most cost one
+ * read from a table that fits the processor's cache, however large the dictionary behind it is
+ * and however much work a first answer takes. */
+#pragma once
+
+#include "common/text/kernel_ops.h"
+#include "common/text/lexicon.h"
+
+typedef struct WordCache WordCache;
+
+/* A word's value is the one in `lexicon`; where that is zero, the one from `otherwise`, unless
+ * that is NULL. The lexicon outlives the cache and does not change. */
+WordCache *word_cache_create(Kernel kernel, const Lexicon *lexicon,
+                             uint32_t (*otherwise)(const void *context, Span word),
+                             const void *context);
+void word_cache_free(WordCache *cache);
+
+/* `values` has room for the block's words and KERNEL_SLACK more. */
+void word_cache_look_up(WordCache *cache, const WordBlock *block, uint32_t *values);

@@ -1,0 +1,56 @@
+/* A word's first bytes as a value of fixed size, so that tables compare and hash words without a
+ * loop. No word holds a zero byte, so the padding tells its size. */
+#pragma once
+
+#include "common/base/span.h"
+
+/* With a value of four bytes a key fills half a cache line, and holds 14 Cyrillic letters. */
+enum { KEY_SIZE = 28, KEY_READ = 32 };
+
+typedef struct {
+    uint64_t parts[4];
+} WordKey;
+
+/* The KEY_READ bytes from KEY_MASKS + KEY_SIZE - n keep the first n bytes of a key. */
+extern const uint8_t KEY_MASKS[64];
+
+static inline uint64_t load_64(const void *bytes) {
+    uint64_t number;
+    memcpy(&number, bytes, sizeof number);
+    return number;
+}
+
+static inline uint32_t load_32(const void *bytes) {
+    uint32_t number;
+    memcpy(&number, bytes, sizeof number);
+    return number;
+}
+
+static inline const uint8_t *key_mask(size_t size) {
+    return KEY_MASKS + KEY_SIZE - LESSER(size, (size_t)KEY_SIZE);
+}
+
+/* KEY_READ bytes can be read from the start of the word. */
+static inline WordKey key_of(Span word) {
+    const uint8_t *mask = key_mask(word.size);
+    WordKey key;
+    for (size_t part = 0; part < 4; part++)
+        key.parts[part] = load_64(word.data + 8 * part) & load_64(mask + 8 * part);
+    return key;
+}
+
+static inline bool key_equal(WordKey a, WordKey b) {
+    return ((a.parts[0] ^ b.parts[0]) | (a.parts[1] ^ b.parts[1]) | (a.parts[2] ^ b.parts[2]) |
+            (a.parts[3] ^ b.parts[3])) == 0;
+}
+
+static inline uint64_t mix_64(uint64_t a, uint64_t b) {
+    __uint128_t product = (__uint128_t)a * b;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+/* Each constant has a byte that UTF-8 lacks, so that no word makes a factor zero. */
+static inline uint64_t key_hash(WordKey key) {
+    return mix_64(key.parts[0] ^ 0x9e3779f97f4a7c15u, key.parts[1] ^ 0xbf58476dfce4e5b9u) +
+           mix_64(key.parts[2] ^ 0x94d049fb133111ebu, key.parts[3] ^ 0xd6e8feb86659fd93u);
+}

@@ -1,0 +1,181 @@
+#include "unit/plain_words.h"
+
+#include <stdlib.h>
+#include <unicase.h>
+#include <unictype.h>
+#include <uninorm.h>
+#include <unistr.h>
+
+enum { INVALID = 0 };
+
+typedef struct {
+    ucs4_t code;
+    size_t start, end;
+} Placed;
+
+typedef ARRAY(Placed) Text;
+
+static bool is_one_of(ucs4_t code, const char *characters) {
+    return code && u8_strchr((const uint8_t *)characters, code);
+}
+
+static Text decode(Span bytes, const WordRules *rules, bool *invalid) {
+    Text text = {0};
+    for (size_t at = 0; at < bytes.size;) {
+        ucs4_t code;
+        int size = u8_mbtoucr(&code, (const uint8_t *)bytes.data + at, bytes.size - at);
+        *invalid |= size < 0;
+        Placed next = {size < 0 ? INVALID : code, at, at + (size_t)GREATER(size, 1)};
+        if (rules->sklearn || !is_one_of(next.code, "\u00ad\u200c\u200d\u2060\ufeff"))
+            ARRAY_PUSH(text, next);
+        at = next.end;
+    }
+    return text;
+}
+
+static bool is_cased_towards(const Text *text, size_t at, int direction) {
+    do
+        at += (size_t)direction;
+    while (at < text->count && uc_is_property_case_ignorable(text->items[at].code));
+    return at < text->count && uc_is_property_cased(text->items[at].code);
+}
+
+static Text lower_like_python(Text text) {
+    Text lower = {0};
+    for (size_t at = 0; at < text.count; at++) {
+        Placed own = text.items[at];
+        bool final =
+            own.code == U'Σ' && is_cased_towards(&text, at, -1) && !is_cased_towards(&text, at, 1);
+        ARRAY_PUSH(lower, (Placed){final ? U'ς' : uc_tolower(own.code), own.start, own.end});
+        if (own.code == U'İ')
+            ARRAY_PUSH(lower, (Placed){0x307, own.end, own.end});
+    }
+    free(text.items);
+    return lower;
+}
+
+static bool is_word(ucs4_t code, const WordRules *rules) {
+    char group = uc_general_category_name(uc_general_category(code))[0];
+    return code == '_' || group == 'L' || group == 'N' || (group == 'M' && !rules->sklearn);
+}
+
+static bool is_alone(ucs4_t code, const WordRules *rules) {
+    if (rules->sklearn || code < 0x3000 || uc_combining_class(code))
+        return false;
+    return uc_is_script(code, uc_script_byname("Han")) ||
+           uc_is_script(code, uc_script_byname("Hiragana")) ||
+           uc_is_script(code, uc_script_byname("Katakana")) ||
+           is_one_of(code, "〆〱〲〳〴〵〼ーｰﾞﾟ");
+}
+
+static bool joins(const Text *text, size_t at, const WordRules *rules) {
+    return at < text->count && is_word(text->items[at].code, rules) &&
+           !is_alone(text->items[at].code, rules);
+}
+
+/* A kana takes in the voicing mark that makes one character with it. */
+static size_t word_end(const Text *text, size_t at, const WordRules *rules) {
+    if (is_alone(text->items[at].code, rules))
+        return at + 1 +
+               (at + 1 < text->count &&
+                uc_composition(text->items[at].code, text->items[at + 1].code));
+    while (joins(text, at, rules) || (rules->keep_apostrophes && joins(text, at + 1, rules) &&
+                                      is_one_of(text->items[at].code, "'’")))
+        at++;
+    return at;
+}
+
+static char *fold(const Placed *characters, size_t count, const WordRules *rules) {
+    Buffer word = {0};
+    for (size_t at = 0; at < count; at++) {
+        ucs4_t code = characters[at].code == U'’' ? '\'' : characters[at].code;
+        word.size += (size_t)u8_uctomb((uint8_t *)buffer_reserve(&word, 4), code, 4);
+    }
+    buffer_add_byte(&word, '\0');
+    if (rules->sklearn)
+        return word.data;
+    size_t size;
+    uint8_t *folded = u8_casefold((uint8_t *)word.data, word.size, NULL, UNINORM_NFC, NULL, &size);
+    buffer_free(&word);
+    return memory_checked(folded);
+}
+
+static bool is_removed(const Placed *characters, size_t count, const char *folded,
+                       const WordRules *rules) {
+    size_t digits = 0;
+    while (digits < count && uc_is_general_category(characters[digits].code, UC_CATEGORY_Nd))
+        digits++;
+    char *line = memory_format("\n%s\n", folded);
+    bool stop = rules->stop_words.size &&
+                memmem(rules->stop_words.data, rules->stop_words.size, line, strlen(line));
+    free(line);
+    return stop || (rules->no_numbers && digits == count) || (rules->sklearn && count < 2);
+}
+
+PlainWords plain_words(Span bytes, const WordRules *rules) {
+    PlainWords result = {0};
+    Text text = decode(bytes, rules, &result.invalid);
+    if (rules->sklearn)
+        text = lower_like_python(text);
+    bool hard = false;
+    for (size_t at = 0, end; at < text.count; at = end) {
+        const Placed *first = &text.items[at];
+        if (!is_word(first->code, rules)) {
+            hard |= !rules->sklearn && !uc_is_property_white_space(first->code) &&
+                    !is_one_of(first->code, "-\u2010\u2011'’");
+            end = at + 1;
+            continue;
+        }
+        end = word_end(&text, at, rules);
+        char *folded = fold(first, end - at, rules);
+        if (is_removed(first, end - at, folded, rules)) {
+            free(folded);
+            continue;
+        }
+        ARRAY_PUSH(result.words, (PlainWord){folded, hard, first->start, text.items[end - 1].end});
+        hard = false;
+    }
+    free(text.items);
+    return result;
+}
+
+void plain_words_free(PlainWords *words) {
+    for (size_t at = 0; at < words->words.count; at++)
+        free(words->words.items[at].folded);
+    free(words->words.items);
+}
+
+static Span random_piece(Random *random, const char *pieces) {
+    size_t count = 1;
+    for (const char *at = pieces; *at; at++)
+        count += *at == '|';
+    Span rest = span_of(pieces), piece = span_cut(&rest, '|');
+    for (size_t skipped = random_below(random, count); skipped > 0; skipped--)
+        piece = span_cut(&rest, '|');
+    return piece;
+}
+
+void add_random_text(Buffer *text, Random *random, size_t size) {
+    static const char *const KINDS[] = {
+        "a|B|z|Z|_|0|9|the|OAK|12|Supercalifragilistic_",
+        " | | |\n|\r\n|\t|-|'|''|.|, |*|/|@|[|`|{|\x7f|\x1f|:",
+        "д|Ж|ё|Й|Σ|ς|ά|ΐ|é|É|ß|ẞ|İ|ı|ŉ|\u212a|\u212b|ſ|ǅ|ﬁ|ᾳ|ᾼ|٣|²|ʰ|Ⱥ|Ⴀ|"
+        "ꭰ",
+        "银|行|か|か\u3099|が|カ|ー|ｶ|\uf900|\ufa6c|𠀀|。|，|\u3000|한|\u1112|\u1161|\u11ab|하",
+        "e\u0301|a\u0323\u0307|o\u0307\u0323|α\u0345\u0301|.\u0301|कि|क्|\u0929|क\u093c|\u0958|"
+        "\u09c7\u09be|ᾳ\u0316|İ\u0323|ก\u0e48\u0e38|x\u0f73|\u0316|\ufe0f|e\u200d\u0301",
+        "\u00ad|\u200c|\u200d|\u2060|\ufeff|’|\u2010|\u2011|\u00a0|\u2028|—|«|™|😀|𐐀|𝐀|\u200b",
+        "\x80|\xbf|\xc0\x80|\xc1\xa1|\xc3|\xe2\x82|\xe0\x90\xb0|\xed\xa0\x80|\xf0\x9f|\xf4\x90\x80"
+        "\x80|\xff",
+    };
+    uint64_t limits[COUNT_OF(KINDS)], total = 0;
+    for (size_t kind = 0; kind < COUNT_OF(KINDS); kind++)
+        limits[kind] = total += ((uint64_t)1 << random_below(random, 12)) - (kind > 0);
+    for (size_t end = text->size + size; text->size < end;) {
+        uint64_t draw = random_below(random, total);
+        size_t kind = 0;
+        while (draw >= limits[kind])
+            kind++;
+        buffer_add(text, random_piece(random, KINDS[kind]));
+    }
+}
