@@ -103,6 +103,10 @@ static Span take_mark(Span *bytes) {
     return SPAN("");
 }
 
+bool has_byte_order_mark(Span bytes) {
+    return take_mark(&bytes).size > 0;
+}
+
 static bool choose(Decoder *decoder, Span *bytes, Span declared) {
     Span marked = take_mark(bytes), name = marked.size ? marked : declared;
     Encoding encoding;

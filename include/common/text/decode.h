@@ -8,6 +8,8 @@
 /* Whether `name` is an encoding, in any spelling that people or web pages use for it. */
 bool encoding_is_known(Span name);
 
+bool has_byte_order_mark(Span bytes);
+
 typedef struct Decoder Decoder;
 
 /* `encoding` is the user's choice and must be known; NULL means UTF-8. */
