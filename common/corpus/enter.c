@@ -62,7 +62,13 @@ static SourceEvent open_records(Source *source, Layer *layer, InputType type, Sp
     if (binary)
         return source_problem(source, SOURCE_ERROR, "is %s, not a file of records", binary);
     Container *container = push_container(source, layer, head);
-    (void)container, (void)rules, (void)type;
+    if (type == TYPE_WARC)
+        container->records = warc_open(layer->stream, rules, &source->passed_over);
+    else if (type == TYPE_CSV || type == TYPE_TSV)
+        container->records = table_open(layer->stream, rules, type == TYPE_CSV ? ',' : '\t');
+    else
+        container->records =
+            lines_open(layer->stream, rules, type == TYPE_JSONL ? DOCUMENT_JSON : DOCUMENT_FIELD);
     return STEP_AGAIN;
 }
 

@@ -1,0 +1,42 @@
+/* The lines of a record file, in UTF-8 and without a byte-order mark. Lines end in LF, CRLF or CR.
+ * They can be looked at ahead, so that a table's reader can go back after a broken row. */
+#pragma once
+
+#include "common/corpus/stream.h"
+#include "common/text/decode.h"
+
+typedef struct {
+    Stream converted; /* first, as its functions get the file through it */
+    Stream *raw;
+    Stream *text; /* one of the two */
+    Decoder *decoder;
+    Buffer piece;
+    size_t served; /* of the piece */
+    Span charset;  /* for its documents, so that they are not converted again */
+    uint64_t line; /* the number of the next one */
+} TextFile;
+
+void text_file_open(TextFile *file, Stream *raw, const char *encoding);
+void text_file_close(TextFile *file);
+
+typedef enum { LINE_WHOLE, LINE_TOO_LONG, LINE_NONE } LineState;
+
+typedef struct {
+    LineState state;
+    Span text;   /* valid until the file's next use */
+    size_t size; /* with its end, which follows `text` */
+} Line;
+
+/* The line that starts `offset` bytes ahead, where an earlier line ended. One that a break in
+ * the input has cut is LINE_NONE. */
+Line text_file_peek(TextFile *file, size_t offset, uint64_t limit);
+
+static inline void text_file_take(TextFile *file, size_t size, uint64_t lines) {
+    stream_take(file->text, size);
+    file->line += lines;
+}
+
+/* Takes a line of any length without holding it, and returns how many `"` it had. */
+uint64_t text_file_skip_line(TextFile *file);
+
+size_t count_byte(Span bytes, char byte);
