@@ -1,0 +1,223 @@
+#include "common/base/sorter.h"
+
+#include "common/base/codec.h"
+#include "common/base/file.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { SMALLEST_READ = 4096, PULSE_PAIRS = 1 << 16 };
+
+/* A pair is stored as this, its key and its value. */
+typedef struct {
+    size_t key_size, value_size;
+} PairHead;
+
+typedef struct {
+    uint64_t next, end; /* in the file */
+    Buffer loaded;
+    size_t at;
+} Run;
+
+struct Sorter {
+    char *path;
+    size_t memory;
+    Pulse pulse;
+    Buffer pairs;
+    ARRAY(size_t) places;
+    File file;
+    uint64_t file_size, given;
+    ARRAY(Run) runs;
+    ARRAY(Run *) heap;
+    bool reading;
+};
+
+Sorter *sorter_create(const char *spill_path, size_t memory, Pulse pulse) {
+    Sorter *sorter = NEW(Sorter);
+    *sorter = (Sorter){.path = span_copy(span_of(spill_path)), .memory = memory, .pulse = pulse};
+    return sorter;
+}
+
+void sorter_free(Sorter *sorter) {
+    if (sorter->file.path)
+        unlink(sorter->path);
+    file_abandon(&sorter->file);
+    for (size_t at = 0; at < sorter->runs.count; at++)
+        buffer_free(&sorter->runs.items[at].loaded);
+    buffer_free(&sorter->pairs);
+    free(sorter->runs.items);
+    free(sorter->heap.items);
+    free(sorter->places.items);
+    free(sorter->path);
+    free(sorter);
+}
+
+static PairHead head_of(const char *pair) {
+    PairHead head;
+    memcpy(&head, pair, sizeof head);
+    return head;
+}
+
+static size_t size_of(const char *pair) {
+    return sizeof(PairHead) + head_of(pair).key_size + head_of(pair).value_size;
+}
+
+static Span key_of(const char *pair) {
+    return (Span){pair + sizeof(PairHead), head_of(pair).key_size};
+}
+
+static bool in_order(const Sorter *sorter, size_t a, size_t b) {
+    return span_compare(key_of(sorter->pairs.data + a), key_of(sorter->pairs.data + b)) <= 0;
+}
+
+/* Unlike qsort() this is stable, keeps the pulse, and takes linear time on sorted input, which is
+ * nearly how a journal's ranges come. */
+static void merge_sort(const Sorter *sorter, size_t *places, size_t count, size_t *scratch) {
+    if (count < 2)
+        return;
+    size_t half = count / 2;
+    merge_sort(sorter, places, half, scratch);
+    merge_sort(sorter, places + half, count - half, scratch);
+    if (count >= PULSE_PAIRS)
+        pulse_beat(sorter->pulse);
+    if (in_order(sorter, places[half - 1], places[half]))
+        return;
+    memcpy(scratch, places, half * sizeof *places);
+    for (size_t left = 0, right = half, out = 0; left < half; out++)
+        places[out] = right == count || in_order(sorter, scratch[left], places[right])
+                          ? scratch[left++]
+                          : places[right++];
+}
+
+static void sort_loaded(Sorter *sorter) {
+    size_t *scratch = memory_resize(NULL, sorter->places.count / 2, sizeof *scratch);
+    merge_sort(sorter, sorter->places.items, sorter->places.count, scratch);
+    free(scratch);
+}
+
+static bool spill(Sorter *sorter, Error *error) {
+    if (!sorter->file.path &&
+        !file_open(&sorter->file, sorter->path, O_RDWR | O_CREAT | O_TRUNC, error))
+        return false;
+    sort_loaded(sorter);
+    Run run = {.next = sorter->file_size};
+    Buffer out = {0};
+    bool written = true;
+    for (size_t at = 0; written && at < sorter->places.count; at++) {
+        const char *pair = sorter->pairs.data + sorter->places.items[at];
+        buffer_append(&out, pair, size_of(pair));
+        if (out.size >= PULSE_BYTES || at + 1 == sorter->places.count) {
+            written = file_write_at(&sorter->file, sorter->file_size, buffer_span(&out), error);
+            sorter->file_size += out.size;
+            out.size = 0;
+            pulse_beat(sorter->pulse);
+        }
+    }
+    buffer_free(&out);
+    run.end = sorter->file_size;
+    ARRAY_PUSH(sorter->runs, run);
+    sorter->pairs.size = sorter->places.count = 0;
+    return written;
+}
+
+bool sorter_add(Sorter *sorter, Span key, Span value, Error *error) {
+    ARRAY_PUSH(sorter->places, sorter->pairs.size);
+    buffer_append(&sorter->pairs, &(PairHead){key.size, value.size}, sizeof(PairHead));
+    buffer_add(&sorter->pairs, key);
+    buffer_add(&sorter->pairs, value);
+    return sorter->pairs.size + 2 * sizeof(size_t) * sorter->places.count < sorter->memory ||
+           spill(sorter, error);
+}
+
+static const char *front_of(const Run *run) {
+    return run->loaded.data + run->at;
+}
+
+/* Loads until the run's front pair is whole, or the run is used up. */
+static bool load(Sorter *sorter, Run *run, Error *error) {
+    size_t share = GREATER(sorter->memory / sorter->runs.count / 2, SMALLEST_READ);
+    while (run->next < run->end) {
+        size_t left = run->loaded.size - run->at;
+        if (left >= sizeof(PairHead) && left >= size_of(front_of(run)))
+            break;
+        if (run->at)
+            memmove(run->loaded.data, front_of(run), left);
+        run->at = 0;
+        run->loaded.size = left;
+        size_t size = LESSER(GREATER(LESSER(share, PULSE_BYTES), left), run->end - run->next);
+        if (!file_read_at(&sorter->file, run->next, buffer_reserve(&run->loaded, size), size,
+                          error))
+            return false;
+        run->loaded.size += size;
+        run->next += size;
+    }
+    return true;
+}
+
+static bool comes_first(const Run *a, const Run *b) {
+    int order = span_compare(key_of(front_of(a)), key_of(front_of(b)));
+    return order ? order < 0 : a < b;
+}
+
+static void sift_down(Sorter *sorter, size_t at) {
+    Run **heap = sorter->heap.items;
+    for (size_t child; (child = 2 * at + 1) < sorter->heap.count; at = child) {
+        child += child + 1 < sorter->heap.count && comes_first(heap[child + 1], heap[child]);
+        if (comes_first(heap[at], heap[child]))
+            return;
+        Run *sunk = heap[at];
+        heap[at] = heap[child];
+        heap[child] = sunk;
+    }
+}
+
+static bool start_merge(Sorter *sorter, Error *error) {
+    if (sorter->places.count && !spill(sorter, error))
+        return false;
+    buffer_free(&sorter->pairs);
+    for (size_t at = 0; at < sorter->runs.count; at++) {
+        if (!load(sorter, &sorter->runs.items[at], error))
+            return false;
+        ARRAY_PUSH(sorter->heap, &sorter->runs.items[at]);
+    }
+    for (size_t at = sorter->heap.count; at-- > 0;)
+        sift_down(sorter, at);
+    return true;
+}
+
+static bool advance_merge(Sorter *sorter, Error *error) {
+    if (sorter->heap.count == 0)
+        return true;
+    Run *run = sorter->heap.items[0];
+    run->at += size_of(front_of(run));
+    if (!load(sorter, run, error))
+        return false;
+    if (run->at == run->loaded.size)
+        sorter->heap.items[0] = sorter->heap.items[--sorter->heap.count];
+    sift_down(sorter, 0);
+    return true;
+}
+
+SorterEvent sorter_next(Sorter *sorter, Span *key, Span *value, Error *error) {
+    bool starts = !sorter->reading;
+    sorter->reading = true;
+    const char *pair = NULL;
+    if (sorter->runs.count) {
+        if (!(starts ? start_merge(sorter, error) : advance_merge(sorter, error)))
+            return SORTER_FAILED;
+        pair = sorter->heap.count ? front_of(sorter->heap.items[0]) : NULL;
+    } else {
+        if (starts)
+            sort_loaded(sorter);
+        if (sorter->given < sorter->places.count)
+            pair = sorter->pairs.data + sorter->places.items[sorter->given];
+    }
+    if (!pair)
+        return SORTER_END;
+    if (++sorter->given % PULSE_PAIRS == 0)
+        pulse_beat(sorter->pulse);
+    *key = key_of(pair);
+    *value = (Span){key->data + key->size, head_of(pair).value_size};
+    return SORTER_PAIR;
+}

@@ -1,0 +1,261 @@
+#include "common/flow/bag.h"
+
+#include "common/base/codec.h"
+
+#include <stdlib.h>
+
+typedef struct Task {
+    struct Task *next; /* among the waiting */
+    Parcel *parcel;    /* NULL once it is answered */
+    void *context;
+    uint64_t weight;
+    size_t bytes;
+    size_t holders; /* loans, and the waiting list */
+    int lapsed_at;  /* the taker that last lost it, or -1 */
+} Task;
+
+/* A loan outlasts its lease while its taker is silent: it still fills that window, since the
+ * send may be unfinished, and its answer is still good. */
+typedef struct {
+    Task *task;
+    uint64_t number;
+    double named;
+    bool lapsed, disowned;
+} Loan;
+
+typedef struct {
+    ARRAY(Loan) loans;
+    uint64_t given, weight;
+    double heard;
+} Borrower;
+
+struct Bag {
+    Crew *crew;
+    Link link;
+    Borrower *borrowers;
+    Task *first_waiting, *last_waiting;
+    size_t open, loans, waiting_bytes;
+    uint64_t weight_out, reissued;
+    int next_taker;
+    double last_review;
+};
+
+Bag *bag_create(Crew *crew, const Link *link) {
+    Bag *bag = NEW(Bag);
+    bag->crew = crew;
+    bag->link = *link;
+    bag->borrowers = memory_zeroed((size_t)link->takers.count, sizeof *bag->borrowers);
+    for (int at = 0; at < link->takers.count; at++)
+        bag->borrowers[at].heard = crew->awake;
+    /* Givers start at different takers, so that few tasks do not all land on the first. */
+    bag->next_taker = (crew->rank - link->givers.first) * link->takers.count / link->givers.count;
+    return bag;
+}
+
+static void let_go(Task *task, void (*forget)(void *)) {
+    if (--task->holders)
+        return;
+    if (task->parcel && forget)
+        forget(task->context);
+    parcel_release(task->parcel);
+    free(task);
+}
+
+void bag_free(Bag *bag, void (*forget)(void *context)) {
+    for (Task *task; (task = bag->first_waiting); let_go(task, forget))
+        bag->first_waiting = task->next;
+    for (int at = 0; at < bag->link.takers.count; at++) {
+        for (size_t loan = 0; loan < bag->borrowers[at].loans.count; loan++)
+            let_go(bag->borrowers[at].loans.items[loan].task, forget);
+        free(bag->borrowers[at].loans.items);
+    }
+    free(bag->borrowers);
+    free(bag);
+}
+
+static bool is_live(const Bag *bag, const Borrower *borrower) {
+    return !bag->link.leased || bag->crew->awake - borrower->heard <= bag->crew->lease;
+}
+
+static bool below(uint64_t weight, uint64_t limit) {
+    return limit == 0 || weight < limit;
+}
+
+/* The live taker with the least to do, or -1. The one that lost the task gets it back only where
+ * no other lives. */
+static int choose_taker(const Bag *bag, const Task *task) {
+    const Link *link = &bag->link;
+    int best = -1, fallback = -1;
+    bool another_lives = false;
+    for (int turn = 0; turn < link->takers.count; turn++) {
+        int at = (bag->next_taker + turn) % link->takers.count;
+        const Borrower *borrower = &bag->borrowers[at];
+        if (!is_live(bag, borrower))
+            continue;
+        another_lives |= at != task->lapsed_at;
+        if (borrower->loans.count >= link->window || !below(borrower->weight, link->taker_weight))
+            continue;
+        if (at == task->lapsed_at)
+            fallback = at;
+        else if (best < 0 || borrower->weight < bag->borrowers[best].weight)
+            best = at;
+    }
+    return another_lives ? best : fallback;
+}
+
+static void lend(Bag *bag, Task *task, int taker) {
+    Borrower *borrower = &bag->borrowers[taker];
+    ARRAY_PUSH(borrower->loans, (Loan){task, borrower->given++, bag->crew->awake, false, false});
+    task->holders++;
+    borrower->weight += task->weight;
+    bag->weight_out += task->weight;
+    bag->loans++;
+    bag->next_taker = taker + 1;
+    transport_send(bag->crew->transport, bag->link.takers.first + taker, bag->link.tasks,
+                   parcel_share(task->parcel));
+}
+
+static void hand_out(Bag *bag) {
+    for (Task *task; (task = bag->first_waiting); let_go(task, NULL)) {
+        if (task->parcel) {
+            int taker =
+                below(bag->weight_out, bag->link.total_weight) ? choose_taker(bag, task) : -1;
+            if (taker < 0)
+                return;
+            lend(bag, task, taker);
+        }
+        bag->waiting_bytes -= task->bytes;
+        bag->first_waiting = task->next;
+    }
+}
+
+static void put_waiting(Bag *bag, Task *task, bool in_front) {
+    task->holders++;
+    bag->waiting_bytes += task->bytes;
+    task->next = in_front ? bag->first_waiting : NULL;
+    if (!bag->first_waiting) {
+        bag->first_waiting = bag->last_waiting = task;
+    } else if (in_front) {
+        bag->first_waiting = task;
+    } else {
+        bag->last_waiting->next = task;
+        bag->last_waiting = task;
+    }
+}
+
+void bag_add(Bag *bag, Parcel *parcel, uint64_t weight, void *context) {
+    Task *task = NEW(Task);
+    *task = (Task){.parcel = parcel,
+                   .context = context,
+                   .weight = GREATER(weight, 1),
+                   .bytes = sizeof *task + parcel->bytes.size,
+                   .lapsed_at = -1};
+    bag->open++;
+    put_waiting(bag, task, false);
+    hand_out(bag);
+}
+
+static void end_loan(Bag *bag, Borrower *borrower, Loan *loan) {
+    borrower->weight -= loan->task->weight;
+    bag->weight_out -= loan->lapsed ? 0 : loan->task->weight;
+    bag->loans--;
+    let_go(loan->task, NULL);
+    *loan = borrower->loans.items[--borrower->loans.count];
+}
+
+static Loan *find_loan(const Borrower *borrower, uint64_t number) {
+    for (size_t at = 0; at < borrower->loans.count; at++)
+        if (borrower->loans.items[at].number == number)
+            return &borrower->loans.items[at];
+    return NULL;
+}
+
+static void hear_heartbeat(Bag *bag, Borrower *borrower, uint64_t taken, Span held) {
+    for (size_t at = 0; at < borrower->loans.count; at++)
+        borrower->loans.items[at].disowned = borrower->loans.items[at].number < taken;
+    for (Cursor in = {held, false}; in.rest.size;) {
+        Loan *loan = find_loan(borrower, get_number(&in));
+        if (loan)
+            loan->disowned = false;
+    }
+    for (size_t at = 0; at < borrower->loans.count; at++)
+        if (!borrower->loans.items[at].disowned)
+            borrower->loans.items[at].named = bag->crew->awake;
+}
+
+/* True for a task's first answer. */
+static bool hear(Bag *bag, Message message, Answer *answer) {
+    Borrower *borrower = &bag->borrowers[message.source - bag->link.takers.first];
+    borrower->heard = bag->crew->awake;
+    TakerTrailer trailer;
+    Span content = {message.parcel->bytes.data, message.parcel->bytes.size - sizeof trailer};
+    memcpy(&trailer, content.data + content.size, sizeof trailer);
+    if (trailer.is_heartbeat) {
+        hear_heartbeat(bag, borrower, trailer.number, content);
+        return false;
+    }
+    Loan *loan = find_loan(borrower, trailer.number);
+    bool first = loan && loan->task->parcel;
+    if (first) {
+        *answer = (Answer){loan->task->context, message.parcel, content};
+        parcel_release(loan->task->parcel);
+        loan->task->parcel = NULL;
+        bag->open--;
+    }
+    if (loan)
+        end_loan(bag, borrower, loan);
+    return first;
+}
+
+static void review_loans(Bag *bag, int taker) {
+    Borrower *borrower = &bag->borrowers[taker];
+    for (size_t at = borrower->loans.count; at-- > 0;) {
+        Loan *loan = &borrower->loans.items[at];
+        if (!loan->lapsed && bag->crew->awake - loan->named > bag->crew->lease) {
+            loan->lapsed = true;
+            bag->weight_out -= loan->task->weight;
+            if (loan->task->parcel) {
+                loan->task->lapsed_at = taker;
+                put_waiting(bag, loan->task, true);
+                bag->reissued++;
+            }
+        }
+        if (loan->lapsed && loan->disowned)
+            end_loan(bag, borrower, loan);
+    }
+}
+
+bool bag_next_answer(Bag *bag, Answer *answer) {
+    Crew *crew = bag->crew;
+    for (Message message;
+         transport_receive(crew->transport, bag->link.answers, ANY_RANK, &message);) {
+        if (hear(bag, message, answer))
+            return true;
+        parcel_release(message.parcel);
+    }
+    if (bag->link.leased && crew->awake - bag->last_review > crew->lease / 16) {
+        bag->last_review = crew->awake;
+        for (int taker = 0; taker < bag->link.takers.count; taker++)
+            review_loans(bag, taker);
+    }
+    hand_out(bag);
+    return false;
+}
+
+size_t bag_open(const Bag *bag) {
+    return bag->open;
+}
+
+size_t bag_waiting_bytes(const Bag *bag) {
+    return bag->waiting_bytes;
+}
+
+double bag_fill(const Bag *bag) {
+    if (bag->first_waiting)
+        return 1;
+    return (double)bag->loans / (double)(bag->link.window * (size_t)bag->link.takers.count);
+}
+
+uint64_t bag_reissued(const Bag *bag) {
+    return bag->reissued;
+}

@@ -1,0 +1,104 @@
+#include "common/flow/broadcast.h"
+
+#include "common/base/codec.h"
+
+#include <math.h>
+
+NetworkCosts network_costs_assumed(int members) {
+    /* About 2 GB/s, and a nap at each level of the sync's tree, up and down. */
+    return (NetworkCosts){0.5e-9, 200e-6 * ceil(log2(GREATER(members, 2)))};
+}
+
+double broadcast_seconds(BroadcastMethod method, NetworkCosts costs, int members, uint64_t size) {
+    double whole = (double)size * costs.byte_seconds, others = members - 1;
+    if (method == BROADCAST_DIRECT)
+        return others * whole + costs.sync_seconds;
+    if (method == BROADCAST_TREE)
+        return ceil(log2(members)) * (whole + costs.sync_seconds);
+    return 2 * (whole * others / members + costs.sync_seconds);
+}
+
+BroadcastMethod broadcast_cheapest(NetworkCosts costs, int members, uint64_t size) {
+    BroadcastMethod best = BROADCAST_DIRECT;
+    for (BroadcastMethod method = BROADCAST_TREE; method < BROADCAST_CHEAPEST; method++)
+        if (broadcast_seconds(method, costs, members, size) <
+            broadcast_seconds(best, costs, members, size))
+            best = method;
+    return best;
+}
+
+const char *broadcast_name(BroadcastMethod method) {
+    static const char *const NAMES[] = {"direct", "tree", "two steps", "cheapest"};
+    return NAMES[method];
+}
+
+static Span piece_of(const Buffer *bytes, int member, int members) {
+    size_t start = bytes->size * (size_t)member / (size_t)members;
+    size_t end = bytes->size * (size_t)(member + 1) / (size_t)members;
+    return (Span){bytes->data + start, end - start};
+}
+
+/* The first step also tells the others the method and the size. */
+static void send_first(Team *team, BroadcastMethod method, const Buffer *bytes) {
+    int members = team_size(team);
+    uint64_t notice[] = {method, bytes->size};
+    for (int to = 1; to < members; to++) {
+        team_send(team, to, (Span){(const char *)notice, sizeof notice});
+        if (method == BROADCAST_TWO_STEPS)
+            team_send(team, to, piece_of(bytes, to, members));
+        else if (method == BROADCAST_DIRECT || to == 1)
+            team_send(team, to, buffer_span(bytes));
+    }
+}
+
+static BroadcastMethod receive_first(Team *team, Buffer *bytes) {
+    int from;
+    Cursor in = {0};
+    uint64_t notice[2];
+    team_receive(team, &from, &in.rest);
+    get_raw(&in, notice, sizeof notice);
+    bytes->size = 0;
+    buffer_reserve(bytes, notice[1]);
+    bytes->size = notice[1];
+    Span part, own = piece_of(bytes, team_member(team), team_size(team));
+    if (team_receive(team, &from, &part))
+        memcpy(bytes->data + (notice[0] == BROADCAST_TWO_STEPS ? own.data - bytes->data : 0),
+               part.data, part.size);
+    return (BroadcastMethod)notice[0];
+}
+
+static bool spread(Team *team, BroadcastMethod method, const Buffer *bytes, const char *name) {
+    int member = team_member(team), members = team_size(team);
+    size_t region = team_register(team, bytes->data, bytes->size);
+    bool synced = true;
+    if (method == BROADCAST_TWO_STEPS) {
+        Span own = piece_of(bytes, member, members);
+        for (int to = 1; to < members; to++)
+            if (to != member)
+                team_put(team, to, region, (size_t)(own.data - bytes->data), own);
+        synced = team_sync(team, name);
+    }
+    for (int have = 2; method == BROADCAST_TREE && synced && have < members; have *= 2) {
+        if (member >= have && member < 2 * have)
+            team_get(team, member - have, region, 0, bytes->data, bytes->size);
+        synced = team_sync(team, name);
+    }
+    team_unregister_last(team);
+    return synced;
+}
+
+bool team_broadcast(Team *team, BroadcastMethod method, Buffer *bytes, const char *name) {
+    int members = team_size(team);
+    buffer_reserve(bytes, 0);
+    if (members == 1)
+        return true;
+    if (method == BROADCAST_CHEAPEST)
+        method = broadcast_cheapest(network_costs_assumed(members), members, bytes->size);
+    if (team_member(team) == 0)
+        send_first(team, method, bytes);
+    if (!team_sync(team, name))
+        return false;
+    if (team_member(team) != 0)
+        method = receive_first(team, bytes);
+    return spread(team, method, bytes, name);
+}

@@ -1,0 +1,308 @@
+/* A sync first adds up, over a binomial tree, how many members have something for each. That is
+ * also the barrier. The data follows it, so none can reach a member that is still a step behind. */
+#include "common/flow/superstep.h"
+
+#include "common/base/codec.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { ORDER_SEND, ORDER_PUT, ORDER_GET };
+enum { SEPARATE_STEPS = 256, MOST_STEPS = 1024 };
+
+typedef struct {
+    char *memory;
+    size_t size;
+} Region;
+
+typedef struct {
+    Buffer orders;
+    ARRAY(Region) gets;
+    Parcel *received;
+} Peer;
+
+struct Team {
+    Crew *crew;
+    int size, member, first_rank; /* member m > 0 is rank first_rank + m */
+    int leading_rank;
+    Peer *peers;
+    uint64_t *senders; /* to each member, and after them the votes */
+    ARRAY(Region) regions;
+    bool voted;
+    double step_start;
+    StepCost cost;
+    int reading;
+    Cursor unread;
+};
+
+typedef struct {
+    uint64_t kind, size;
+    Span bytes;
+    char *place; /* in a region */
+} Order;
+
+Team *team_create(Crew *crew, Ranks ranks, bool and_chief) {
+    Team *team = NEW(Team);
+    int added = and_chief && !ranks_hold(ranks, CHIEF);
+    team->crew = crew;
+    team->size = ranks.count + added;
+    team->first_rank = ranks.first - added;
+    team->leading_rank = added ? CHIEF : ranks.first;
+    team->member = crew->rank == team->leading_rank ? 0 : crew->rank - team->first_rank;
+    team->peers = memory_zeroed((size_t)team->size, sizeof *team->peers);
+    team->senders = memory_zeroed((size_t)team->size + 1, sizeof *team->senders);
+    team->step_start = crew_seconds(crew);
+    team->reading = team->size;
+    return team;
+}
+
+void team_free(Team *team) {
+    if (!team)
+        return;
+    for (int at = 0; at < team->size; at++) {
+        buffer_free(&team->peers[at].orders);
+        free(team->peers[at].gets.items);
+        parcel_release(team->peers[at].received);
+    }
+    free(team->peers);
+    free(team->senders);
+    free(team->regions.items);
+    free(team);
+}
+
+int team_size(const Team *team) {
+    return team->size;
+}
+
+int team_member(const Team *team) {
+    return team->member;
+}
+
+static int rank_of(const Team *team, int member) {
+    return member ? team->first_rank + member : team->leading_rank;
+}
+
+size_t team_register(Team *team, void *memory, size_t size) {
+    ARRAY_PUSH(team->regions, (Region){memory, size});
+    return team->regions.count - 1;
+}
+
+void team_unregister_last(Team *team) {
+    team->regions.count--;
+}
+
+static Buffer *start_order(Team *team, int to, uint64_t kind, size_t size) {
+    Buffer *orders = &team->peers[to].orders;
+    put_number(orders, kind);
+    put_number(orders, size);
+    return orders;
+}
+
+void team_send(Team *team, int to, Span bytes) {
+    buffer_add(start_order(team, to, ORDER_SEND, bytes.size), bytes);
+}
+
+void team_put(Team *team, int to, size_t region, size_t offset, Span bytes) {
+    Buffer *orders = start_order(team, to, ORDER_PUT, bytes.size);
+    put_number(orders, region);
+    put_number(orders, offset);
+    buffer_add(orders, bytes);
+}
+
+void team_get(Team *team, int from, size_t region, size_t offset, void *into, size_t size) {
+    Buffer *orders = start_order(team, from, ORDER_GET, size);
+    put_number(orders, region);
+    put_number(orders, offset);
+    ARRAY_PUSH(team->peers[from].gets, (Region){into, size});
+}
+
+void team_vote(Team *team) {
+    team->voted = true;
+}
+
+bool team_any_voted(const Team *team) {
+    return team->senders[team->size] > 0;
+}
+
+/* `place` stays NULL where the order points outside its region. */
+static Order get_order(const Team *team, Cursor *in) {
+    Order order = {.kind = get_number(in)};
+    order.size = get_number(in);
+    if (order.kind != ORDER_SEND) {
+        uint64_t index = get_number(in), offset = get_number(in);
+        const Region *region = index < team->regions.count ? &team->regions.items[index] : NULL;
+        if (region && offset <= region->size && order.size <= region->size - offset)
+            order.place = region->memory + offset;
+    }
+    if (order.kind != ORDER_GET)
+        order.bytes = get_bytes(in, order.size);
+    return order;
+}
+
+static bool add_counts_from(Team *team, int member, bool replace) {
+    Message message;
+    if (!crew_await(team->crew, CHANNEL_SYNC, rank_of(team, member), &message))
+        return false;
+    Cursor in = {buffer_span(&message.parcel->bytes), false};
+    for (int at = 0; at <= team->size; at++)
+        team->senders[at] = get_number(&in) + (replace ? 0 : team->senders[at]);
+    parcel_release(message.parcel);
+    return true;
+}
+
+static void send_counts(Team *team, int member) {
+    Parcel *parcel = parcel_create();
+    for (int at = 0; at <= team->size; at++)
+        put_number(&parcel->bytes, team->senders[at]);
+    transport_send(team->crew->transport, rank_of(team, member), CHANNEL_SYNC, parcel);
+}
+
+static bool count_senders(Team *team) {
+    for (int at = 0; at < team->size; at++)
+        team->senders[at] = team->peers[at].orders.size > 0;
+    team->senders[team->size] = team->voted;
+    team->voted = false;
+    int member = team->member, bit = 1;
+    for (; bit < team->size && !(member & bit); bit *= 2)
+        if (member + bit < team->size && !add_counts_from(team, member + bit, false))
+            return false;
+    if (member) {
+        send_counts(team, member - bit);
+        if (!add_counts_from(team, member - bit, true))
+            return false;
+    }
+    while (bit /= 2)
+        if (member + bit < team->size)
+            send_counts(team, member + bit);
+    return true;
+}
+
+static void send_counted(Team *team, int member, Channel channel, Buffer *bytes) {
+    Parcel *parcel = parcel_create();
+    parcel->bytes = *bytes;
+    *bytes = (Buffer){0};
+    team->cost.bytes_out += member == team->member ? 0 : parcel->bytes.size;
+    transport_send(team->crew->transport, rank_of(team, member), channel, parcel);
+}
+
+/* Returns the member that it came from, or -1 if the job has stopped. */
+static int await_counted(Team *team, Channel channel, Parcel **parcel) {
+    Message message;
+    if (!crew_await(team->crew, channel, ANY_RANK, &message))
+        return -1;
+    *parcel = message.parcel;
+    team->cost.bytes_in += message.source == team->crew->rank ? 0 : message.parcel->bytes.size;
+    return message.source == team->leading_rank ? 0 : message.source - team->first_rank;
+}
+
+static bool exchange_orders(Team *team) {
+    /* Each starts with its neighbour, so that no member gets all at once. */
+    for (int turn = 1; turn <= team->size; turn++) {
+        int to = (team->member + turn) % team->size;
+        if (team->peers[to].orders.size)
+            send_counted(team, to, CHANNEL_SUPERSTEP, &team->peers[to].orders);
+    }
+    for (uint64_t left = team->senders[team->member]; left; left--) {
+        Parcel *parcel;
+        int from = await_counted(team, CHANNEL_SUPERSTEP, &parcel);
+        if (from < 0)
+            return false;
+        team->peers[from].received = parcel;
+    }
+    return true;
+}
+
+static bool carry_out(Team *team, uint64_t kind) {
+    for (int from = 0; from < team->size; from++) {
+        Parcel *received = team->peers[from].received;
+        Buffer reply = {0};
+        for (Cursor in = {received ? buffer_span(&received->bytes) : SPAN(""), false};
+             in.rest.size;) {
+            Order order = get_order(team, &in);
+            if (order.kind != kind)
+                continue;
+            if (!order.place && order.size) {
+                buffer_free(&reply);
+                return crew_fail(team->crew, STATUS_FAILED,
+                                 &(Error){"a put or get lies outside its region"});
+            }
+            if (kind == ORDER_GET)
+                buffer_append(&reply, order.place, order.size);
+            else if (order.size)
+                memcpy(order.place, order.bytes.data, order.size);
+        }
+        if (reply.data)
+            send_counted(team, from, CHANNEL_GETS, &reply);
+    }
+    return true;
+}
+
+static bool await_gets(Team *team) {
+    int asked = 0;
+    for (int at = 0; at < team->size; at++)
+        asked += team->peers[at].gets.count > 0;
+    for (; asked; asked--) {
+        Parcel *parcel;
+        int from = await_counted(team, CHANNEL_GETS, &parcel);
+        if (from < 0)
+            return false;
+        Peer *peer = &team->peers[from];
+        Cursor in = {buffer_span(&parcel->bytes), false};
+        for (size_t at = 0; at < peer->gets.count; at++)
+            get_raw(&in, peer->gets.items[at].memory, peer->gets.items[at].size);
+        peer->gets.count = 0;
+        parcel_release(parcel);
+    }
+    return true;
+}
+
+/* A long loop of steps must not grow the record without bound. */
+static void record_cost(Crew *crew, const StepCost *cost) {
+    size_t count = crew->steps.count;
+    StepCost *last = count >= SEPARATE_STEPS ? &crew->steps.items[count - 1] : NULL;
+    if (!last || (count < MOST_STEPS && strcmp(last->name, cost->name) != 0)) {
+        ARRAY_PUSH(crew->steps, *cost);
+        return;
+    }
+    last->work_seconds += cost->work_seconds;
+    last->wait_seconds += cost->wait_seconds;
+    last->bytes_in += cost->bytes_in;
+    last->bytes_out += cost->bytes_out;
+    last->steps++;
+}
+
+bool team_sync(Team *team, const char *name) {
+    double sync_start = crew_seconds(team->crew);
+    team->cost = (StepCost){.start = team->step_start - team->crew->timeline_start,
+                            .work_seconds = sync_start - team->step_start,
+                            .steps = 1};
+    snprintf(team->cost.name, sizeof team->cost.name, "%s", name);
+    for (int at = 0; at < team->size; at++) {
+        parcel_release(team->peers[at].received);
+        team->peers[at].received = NULL;
+    }
+    team->reading = -1;
+    team->unread = (Cursor){0};
+    bool synced = crew_tick(team->crew) && count_senders(team) && exchange_orders(team) &&
+                  carry_out(team, ORDER_GET) && await_gets(team) && carry_out(team, ORDER_PUT);
+    team->step_start = crew_seconds(team->crew);
+    team->cost.wait_seconds = team->step_start - sync_start;
+    record_cost(team->crew, &team->cost);
+    return synced;
+}
+
+bool team_receive(Team *team, int *from, Span *bytes) {
+    while (team->reading < team->size) {
+        while (team->unread.rest.size) {
+            Order order = get_order(team, &team->unread);
+            if (order.kind == ORDER_SEND) {
+                *from = team->reading;
+                *bytes = order.bytes;
+                return true;
+            }
+        }
+        if (++team->reading < team->size && team->peers[team->reading].received)
+            team->unread.rest = buffer_span(&team->peers[team->reading].received->bytes);
+    }
+    return false;
+}

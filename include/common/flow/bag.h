@@ -1,0 +1,74 @@
+/* A bag of tasks with leases: the one mechanism for back-pressure, faults and termination.
+ *
+ * The giver keeps each task until a taker answers it, and a taker may have only a window of them.
+ * Both sides number the tasks on their link, so a task needs no header and goes out again as it
+ * is. A taker's heartbeats say how many it has taken and name those that it still holds. A task
+ * that is neither named nor still on its way for a whole lease goes to another taker. The first
+ * answer to a task counts, whoever gives it, and later ones are dropped. */
+#pragma once
+
+#include "common/base/random.h"
+#include "common/flow/crew.h"
+
+typedef struct {
+    Ranks givers, takers;
+    Channel tasks, answers;
+    size_t window;
+    /* No task is added to a taker's, or to all that are out, once they weigh this much. Zero is
+     * no limit. */
+    uint64_t taker_weight, total_weight;
+    bool leased; /* else no task is ever given twice */
+    /* The share of its tasks that a taker discards in silence, for testing. */
+    double drop_share;
+    uint64_t drop_seed;
+} Link;
+
+typedef struct Bag Bag;
+
+typedef struct {
+    void *context;
+    Parcel *parcel; /* the caller releases it */
+    Span content;   /* in the parcel */
+} Answer;
+
+Bag *bag_create(Crew *crew, const Link *link);
+
+/* Calls `forget`, if it is not NULL, on the context of each task without an answer. */
+void bag_free(Bag *bag, void (*forget)(void *context));
+
+/* Takes over the parcel, and sends it at once where a taker has room. */
+void bag_add(Bag *bag, Parcel *task, uint64_t weight, void *context);
+
+/* Gives the next first answer. When there is none it takes back lapsed tasks, hands out waiting
+ * ones, and returns false. Call it until then, after each tick. */
+bool bag_next_answer(Bag *bag, Answer *answer);
+
+/* Tasks without an answer; the bytes of those that wait for room; the share of the windows in use.
+ */
+size_t bag_open(const Bag *bag);
+size_t bag_waiting_bytes(const Bag *bag);
+double bag_fill(const Bag *bag);
+uint64_t bag_reissued(const Bag *bag);
+
+typedef struct Taker Taker;
+
+typedef struct {
+    int giver;
+    uint64_t number;
+} Ticket;
+
+/* It sends its heartbeats from every tick of the crew. */
+Taker *taker_create(Crew *crew, const Link *link);
+void taker_free(Taker *taker);
+
+/* The next task, which the caller releases, or NULL. */
+Parcel *taker_next(Taker *taker, Ticket *ticket);
+
+/* Takes over `content`, which may be NULL. */
+void taker_answer(Taker *taker, Ticket ticket, Parcel *content);
+
+/* The end of each message from a taker. A heartbeat's content is the numbers that it holds. */
+typedef struct {
+    uint64_t is_heartbeat;
+    uint64_t number; /* of the answered task, or how many tasks have been taken */
+} TakerTrailer;

@@ -1,0 +1,38 @@
+/* Bulk-synchronous steps among a team of ranks: local work, then messages, puts and gets, which
+ * all take effect at the next sync. Members are numbered from 0. A sync needs every member, so it
+ * does not outlive a frozen one: the crew's watch then stops the job. */
+#pragma once
+
+#include "common/flow/crew.h"
+
+typedef struct Team Team;
+
+/* Only members call this. With `and_chief` the chief is member 0, whether or not it is among
+ * `ranks`. A rank may be in several teams, if all members sync them in the same order. */
+Team *team_create(Crew *crew, Ranks ranks, bool and_chief);
+void team_free(Team *team);
+int team_size(const Team *team);
+int team_member(const Team *team);
+
+/* The bytes are copied. */
+void team_send(Team *team, int to, Span bytes);
+
+/* Every member registers its regions in the same order, before the sync of their first use. The
+ * number that comes back names the same region on all. */
+size_t team_register(Team *team, void *memory, size_t size);
+void team_unregister_last(Team *team);
+
+/* A get sees the region as it was before this step's puts. Puts land in order of their senders. */
+void team_put(Team *team, int to, size_t region, size_t offset, Span bytes);
+void team_get(Team *team, int from, size_t region, size_t offset, void *into, size_t size);
+
+/* Ends the step and records its cost under `name` in the crew. False if the job has stopped. */
+bool team_sync(Team *team, const char *name);
+
+/* The last step's messages, by sender and then as sent. They are valid until the next sync. */
+bool team_receive(Team *team, int *from, Span *bytes);
+
+/* Whether any member called team_vote() in the last step: for loops that go on while one has
+ * work left. */
+void team_vote(Team *team);
+bool team_any_voted(const Team *team);

@@ -1,0 +1,42 @@
+/* What docmill asks of a network and a clock. wire_mpi.c gives it over MPI, and the tests'
+ * simulator over a virtual clock. Nothing blocks but sleep(). Messages with one source and tag
+ * keep their order; no other order holds. A send to a frozen rank may never complete, and neither
+ * may a receive from one. */
+#pragma once
+
+#include "common/base/buffer.h"
+
+/* Bytes with several owners: a sender keeps a parcel for another try while the wire still holds
+ * it for the first. Once sent, it is not changed. */
+typedef struct {
+    Buffer bytes;
+    size_t owners;
+} Parcel;
+
+Parcel *parcel_create(void);
+Parcel *parcel_share(Parcel *parcel);
+void parcel_release(Parcel *parcel);
+
+enum { ANY_TAG = -1 };
+
+typedef struct {
+    int source, tag;
+    size_t size;
+} Envelope;
+
+typedef struct Wire Wire;
+struct Wire {
+    int rank, size;
+    /* Takes over one share of the parcel, until the send is complete. */
+    void (*send)(Wire *wire, int to, int tag, Parcel *parcel);
+    /* The sends to a rank that are not complete. */
+    size_t (*sending)(Wire *wire, int to);
+    /* Shows the first message with this tag that waits to be fetched. */
+    bool (*peek)(Wire *wire, int tag, Envelope *envelope);
+    /* Starts to receive the message that peek() has just shown. */
+    void (*fetch)(Wire *wire, const Envelope *envelope);
+    /* Moves sends along, and gives a fetched message that has arrived whole, or NULL. */
+    Parcel *(*collect)(Wire *wire, Envelope *envelope);
+    double (*now)(Wire *wire);
+    void (*sleep)(Wire *wire, double seconds);
+};

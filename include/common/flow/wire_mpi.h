@@ -1,0 +1,28 @@
+/* The wire over MPI_COMM_WORLD, and the start and end of the MPI job. */
+#pragma once
+
+#include "common/base/error.h"
+#include "common/flow/wire.h"
+
+/* Initialises MPI. */
+Wire *mpi_start(void);
+
+/* Fails where another MPI's launcher has started several jobs of one rank each. Only the first
+ * of them gets a message; the others' is empty. */
+bool mpi_check_launcher(const Wire *wire, Error *error);
+
+/* Whether MPI_Finalize can be trusted to return once all ranks call it. */
+bool mpi_can_finalize(void);
+
+/* Every rank calls this, with nothing left on the wire, and then exits with `status`. */
+void mpi_finalize(Wire *wire, int status);
+
+/* Ends all ranks, frozen ones too, with this status. */
+_Noreturn void mpi_abort(int status);
+
+/* The library's name and version, on one line. It needs no mpi_start(). */
+void mpi_describe(Buffer *out);
+
+/* For mpi_start(). */
+Wire *mpi_wire_create(void);
+void mpi_wire_free(Wire *wire);
