@@ -60,19 +60,20 @@ static void add_block(Window *window, const WordBlock *block) {
 /* At least half of the words held become ready, so that none is moved or searched often. */
 static bool refill(Window *window) {
     size_t ahead = window->tables->longest_phrase - 1;
+    if (window->ended)
+        return false;
     forget_done(window);
-    while (!window->ended && window->size <= 2 * ahead) {
+    do {
         WordBlock block;
-        window->ended = !words_next(window->scanner, &block);
-        if (window->ended)
-            break;
+        words_next(window->scanner, &block);
         add_block(window, &block);
+        window->ended = words_at_end(window->scanner);
         if (words_progress(window->scanner) >= window->next_beat) {
             window->next_beat = words_progress(window->scanner) + PULSE_BYTES;
             if (!pulse_beat(window->pulse))
                 return false;
         }
-    }
+    } while (!window->ended && window->size <= 2 * ahead);
     window->ready = window->ended ? window->size : window->size - ahead;
     if (ahead && window->ready)
         phrases_start(&window->finder, window->values.items, window->hard.items, window->size);

@@ -65,6 +65,10 @@ void words_start_placed(WordScanner *scanner, Span text) {
     scanner->placed = true;
 }
 
+bool words_at_end(const WordScanner *scanner) {
+    return scanner->finished;
+}
+
 size_t words_progress(const WordScanner *scanner) {
     return (size_t)(scanner->folder.at - scanner->folder.begin);
 }
@@ -80,17 +84,16 @@ WordPlace words_place(const WordScanner *scanner, size_t index) {
 
 static void step(WordScanner *scanner) {
     const Buffer *stream = &scanner->folder.stream;
-    size_t origin = words_progress(scanner), known = stream->size;
+    size_t from = words_progress(scanner), known = stream->size;
     size_t first = fold_step(&scanner->folder);
     if (!scanner->placed)
         return;
     ARRAY_RESERVE(scanner->origins, stream->size + 1);
-    if (first < known)
-        origin = scanner->origins.items[first];
+    size_t origin = first < known ? scanner->origins.items[first] : from;
     for (size_t at = first; at < stream->size; at++) {
-        /* A gap behind a word that the same step wrote lies at the end of that step. */
+        /* A word of its own ends with the step, or where marks that it cannot take begin. */
         if (at > first && (uint8_t)stream->data[at] < STREAM_APOSTROPHE)
-            origin = words_progress(scanner);
+            origin = at + 1 == stream->size ? words_progress(scanner) : from;
         scanner->origins.items[at] = origin;
     }
 }

@@ -39,6 +39,9 @@ bool words_next(WordScanner *scanner, WordBlock *block);
 /* Whether the text so far held bytes that are not UTF-8. */
 bool words_saw_invalid(const WordScanner *scanner);
 
+/* Whether the last block has been given. */
+bool words_at_end(const WordScanner *scanner);
+
 /* How many bytes of the text have been read. */
 size_t words_progress(const WordScanner *scanner);
 

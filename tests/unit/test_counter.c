@@ -1,0 +1,422 @@
+#include "unit/plain_words.h"
+#include "unit/unit.h"
+
+#include "common/base/codec.h"
+#include "common/match/counter.h"
+#include "common/match/matcher.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    Dictionary dictionary;
+    WordRules rules;
+    Buffer image;
+    Warnings warnings;
+} Compiled;
+
+static void add_entry(Compiled *compiled, Span text, uint32_t column, double weight) {
+    Dictionary *dictionary = &compiled->dictionary;
+    uint32_t index = (uint32_t)dictionary->entries.count;
+    column = dictionary->kind == DICTIONARY_TERMS     ? index
+             : dictionary->kind == DICTIONARY_WEIGHTS ? 0
+                                                      : column;
+    char *copy = span_copy(text);
+    ARRAY_PUSH(dictionary->owned, copy);
+    ARRAY_PUSH(dictionary->entries, (Entry){span_of(copy), weight, column, index + 1, 0, false});
+    while (dictionary->columns.count <= column)
+        ARRAY_PUSH(dictionary->columns, SPAN("column"));
+}
+
+static void compile(Compiled *compiled) {
+    Error error;
+    ARRAY_PUSH(compiled->dictionary.paths, "terms.txt");
+    ck_assert(matcher_compile(&compiled->dictionary, &compiled->rules, &compiled->image,
+                              &compiled->warnings, &error));
+}
+
+/* `entries` are separated by bars; each may end in `=` and its column or weight. */
+static Compiled compile_list(DictionaryKind kind, WordRules rules, const char *entries) {
+    Compiled compiled = {.dictionary.kind = kind, .rules = rules};
+    for (Span rest = span_of(entries); rest.size;) {
+        Span number = span_cut(&rest, '|'), text = span_cut(&number, '=');
+        double value = number.size ? strtod(number.data, NULL) : 0;
+        add_entry(&compiled, text, value > 0 ? (uint32_t)value : 0, value);
+    }
+    compile(&compiled);
+    return compiled;
+}
+
+static void compiled_free(Compiled *compiled) {
+    dictionary_free(&compiled->dictionary);
+    buffer_free(&compiled->image);
+    buffer_free(&compiled->warnings.encoded);
+}
+
+static void describe(const Row *row, Buffer *out) {
+    out->size = 0;
+    for (size_t at = 0; at < row->size; at++)
+        buffer_format(out, "%u:%.17g ", row->columns[at], row_value(row, at));
+    buffer_format(out, "(%zu of %zu)", (size_t)row->hits, (size_t)row->words);
+}
+
+static void assert_row(const Compiled *compiled, Span text, const char *wanted) {
+    Buffer copy = {0}, got = {0};
+    buffer_add(&copy, text);
+    for (Kernel kernel = 0; kernel < KERNEL_COUNT; kernel++) {
+        if (!kernel_is_supported(kernel))
+            continue;
+        Counter *counter = counter_create(buffer_span(&compiled->image), kernel, (Pulse){0});
+        /* The second time, the words are remembered and nothing of the first row is left. */
+        for (int pass = 0; pass < 2; pass++) {
+            Row row;
+            counter_count(counter, buffer_span(&copy), &row);
+            describe(&row, &got);
+            ck_assert_msg(span_is(buffer_span(&got), wanted), "got %.900s, want %.900s",
+                          buffer_string(&got), wanted);
+        }
+        counter_free(counter);
+    }
+    buffer_free(&copy);
+    buffer_free(&got);
+}
+
+static void check(DictionaryKind kind, WordRules rules, const char *entries, const char *text,
+                  const char *wanted, size_t warnings) {
+    Compiled compiled = compile_list(kind, rules, entries);
+    assert_row(&compiled, span_of(text), wanted);
+    ck_assert_uint_eq(compiled.warnings.count, warnings);
+    compiled_free(&compiled);
+}
+
+static const WordRules PLAIN = {0};
+
+START_TEST(terms_count_wherever_they_start) {
+    const DictionaryKind kind = DICTIONARY_TERMS;
+    check(kind, PLAIN, "", "no entries", "(0 of 2)", 0);
+    check(kind, PLAIN, "elm", "", "(0 of 0)", 0);
+    check(kind, PLAIN, "red sea|sea|SEA", "Red-Sea, red. Sea", "0:1 1:2 2:2 (3 of 4)", 0);
+    check(kind, PLAIN, "R&D|e.g.", "r&d r d, e/g", "0:1 1:1 (4 of 6)", 0);
+    check(kind, PLAIN, "ab*|a*|abc|a* b*", "a abc abd bc", "0:2 1:3 2:1 3:1 (4 of 4)", 0);
+    check(kind, PLAIN, "大学|学*", "北京大学学生", "0:1 1:2 (3 of 6)", 0);
+    check(kind, (WordRules){.keep_apostrophes = true}, "can|can’t|can'*", "can't can",
+          "0:1 1:1 2:1 (2 of 2)", 0);
+}
+END_TEST
+
+START_TEST(a_category_takes_the_leftmost_longest_match) {
+    const DictionaryKind kind = DICTIONARY_CATEGORIES;
+    check(kind, PLAIN, "a b=0|b c=0|b c=1", "a b c", "0:1 1:1 (3 of 3)", 0);
+    check(kind, PLAIN, "a b=0|b c=0", "a b c", "0:1 (2 of 3)", 0);
+    check(kind, PLAIN, "ab=0|a*=0|AB=0|ab=1|ab ab=1", "ab ab ab", "0:3 1:2 (3 of 3)", 0);
+}
+END_TEST
+
+START_TEST(weights_are_summed_in_text_order) {
+    const DictionaryKind kind = DICTIONARY_WEIGHTS;
+    check(kind, PLAIN, "a=1e16|b=1|c=-1e16", "a b c b", "0:1 (4 of 4)", 0);
+    check(kind, PLAIN, "fine=2|FINE=5|not fine=-2", "fine, not fine", "(3 of 3)", 0);
+    check(kind, PLAIN, "k*=1|kind*=2|kind=4", "kind kindly kin", "0:7 (3 of 3)", 0);
+    check(kind, PLAIN, "no* k*=1|no kind*=2", "no kind", "0:2 (2 of 2)", 0);
+}
+END_TEST
+
+START_TEST(removed_words_leave_entries_too) {
+    WordRules rules = {.no_numbers = true, .stop_words = SPAN("of\nthe")};
+    check(DICTIONARY_TERMS, rules, "bill of rights|the|the end|7|of*",
+          "Bill of Rights, 7 ends often", "0:1 4:1 (3 of 4)", 3);
+    rules.sklearn = true;
+    check(DICTIONARY_TERMS, rules, "bill of rights|bill rights", "Bill of Rights", "1:1 (2 of 2)",
+          1);
+}
+END_TEST
+
+START_TEST(sklearn_entries_match_only_as_they_are_spelt) {
+    check(DICTIONARY_TERMS, (WordRules){.sklearn = true},
+          "vitamin d|Vitamin|co-op|co  op|op.|co op|v*|οδος", "Vitamin D co-op ΟΔΟΣ",
+          "5:1 6:1 7:1 (4 of 4)", 5);
+}
+END_TEST
+
+START_TEST(an_entry_that_cannot_match_is_quoted_with_its_line) {
+    Compiled compiled = compile_list(DICTIONARY_TERMS, PLAIN,
+                                     "ok|;)|C#|.net|*ing|f*ck|a**|so *|well...|ok*.|\u00ad|ok-");
+    assert_row(&compiled, SPAN("ok C# .net ing f ck fck a so well"), "0:1 9:1 11:1 (1 of 10)");
+    const char *starts[] = {"line 2: \";)\"",   "line 3: \"C#\"",      "line 4: \".net\"",
+                            "line 5: \"*ing\"", "line 6: \"f*ck\"",    "line 7: \"a**\"",
+                            "line 8: \"so *\"", "line 9: \"well...\"", "line 11: "};
+    ck_assert_uint_eq(compiled.warnings.count, COUNT_OF(starts));
+    Cursor warnings = {buffer_span(&compiled.warnings.encoded), false};
+    for (size_t at = 0; at < COUNT_OF(starts); at++) {
+        assert_span(get_span(&warnings), "terms.txt");
+        ck_assert(span_starts(get_span(&warnings), starts[at]));
+    }
+    compiled_free(&compiled);
+}
+END_TEST
+
+START_TEST(a_plain_star_is_a_hard_gap) {
+    Compiled compiled = {0};
+    add_entry(&compiled, SPAN("f*ck"), 0, 0);
+    add_entry(&compiled, SPAN("f*"), 0, 0);
+    compiled.dictionary.entries.items[0].plain_star = true;
+    compiled.dictionary.entries.items[1].plain_star = true;
+    compile(&compiled);
+    assert_row(&compiled, SPAN("F*ck fun"), "0:1 (2 of 3)");
+    compiled_free(&compiled);
+}
+END_TEST
+
+START_TEST(words_that_share_a_long_start_stay_apart) {
+    Compiled compiled = {0};
+    Buffer text = {0}, wanted = {0};
+    char word[100];
+    memset(word, 'a', sizeof word);
+    for (size_t size = 1; size < sizeof word; size++) {
+        buffer_format(&text, "%.*s %.*sb ", (int)size, word, (int)size, word);
+        add_entry(&compiled, (Span){word, size}, 0, 0);
+        buffer_format(&wanted, "%zu:1 ", size - 1);
+    }
+    buffer_add(&wanted, SPAN("(99 of 198)"));
+    compile(&compiled);
+    assert_row(&compiled, buffer_span(&text), buffer_string(&wanted));
+    compiled_free(&compiled);
+    buffer_free(&text);
+    buffer_free(&wanted);
+}
+END_TEST
+
+START_TEST(columns_ascend_in_a_large_dictionary) {
+    enum { ENTRIES = 300000, STRIDE = 2999 };
+    Compiled compiled = {0};
+    Buffer text = {0}, wanted = {0};
+    for (int entry = 0; entry < ENTRIES; entry++) {
+        text.size = 0;
+        buffer_format(&text, entry % 2 ? "w%d" : "w%d x", entry);
+        add_entry(&compiled, buffer_span(&text), 0, 0);
+    }
+    compile(&compiled);
+    text.size = 0;
+    for (int at = 0; at < 100; at++) {
+        buffer_format(&text, "w%d x ", at * 37 % 100 * STRIDE);
+        buffer_format(&wanted, "%d:1 ", at * STRIDE);
+    }
+    buffer_add(&wanted, SPAN("(150 of 200)"));
+    assert_row(&compiled, buffer_span(&text), buffer_string(&wanted));
+    compiled_free(&compiled);
+    buffer_free(&text);
+    buffer_free(&wanted);
+}
+END_TEST
+
+static void repeat(Buffer *out, const char *piece, size_t times) {
+    while (times--)
+        buffer_add(out, span_of(piece));
+}
+
+START_TEST(a_phrase_may_repeat_one_word_for_longer_than_a_block) {
+    Buffer entries = {0}, text = {0};
+    repeat(&entries, "a ", 5000);
+    buffer_add_byte(&entries, '|');
+    repeat(&entries, "a* ", 3000);
+    repeat(&text, "a ", 50000);
+    check(DICTIONARY_TERMS, PLAIN, buffer_string(&entries), buffer_string(&text),
+          "0:45001 1:47001 (50000 of 50000)", 0);
+    check(DICTIONARY_CATEGORIES, PLAIN, entries.data, text.data, "0:10 (50000 of 50000)", 0);
+    buffer_free(&entries);
+    buffer_free(&text);
+}
+END_TEST
+
+static bool stop_at_third_beat(void *beats) {
+    return ++*(int *)beats < 3;
+}
+
+START_TEST(the_pulse_beats_inside_one_word_and_can_stop_the_count) {
+    Compiled compiled = compile_list(DICTIONARY_TERMS, PLAIN, "oak");
+    Buffer text = {0};
+    repeat(&text, "oak ", 100);
+    memset(buffer_reserve(&text, 6 * PULSE_BYTES), 'a', 6 * PULSE_BYTES);
+    int beats = 0;
+    Counter *counter = counter_create(buffer_span(&compiled.image), kernel_best(),
+                                      (Pulse){stop_at_third_beat, &beats});
+    Row row;
+    counter_count(counter, (Span){text.data, text.size + 6 * PULSE_BYTES}, &row);
+    ck_assert_int_eq(beats, 3);
+    text.data[3] = (char)0xff;
+    counter_count(counter, (Span){text.data, 4}, &row);
+    ck_assert(row.size == 1 && row.counts[0] == 1 && row.words == 1 && row.invalid_bytes);
+    counter_free(counter);
+    compiled_free(&compiled);
+    buffer_free(&text);
+}
+END_TEST
+
+/* The rest tries every entry at every word, and compares. */
+
+typedef struct {
+    PlainWords words;
+    size_t strictness;
+} PlainEntry;
+
+typedef ARRAY(Hit) Hits;
+
+/* A wildcard is read as a word that ends in an underscore, which no random word does. */
+static PlainEntry read_entry(Span text) {
+    char *marked = span_copy(text);
+    for (char *star; (star = strchr(marked, '*'));)
+        *star = '_';
+    PlainEntry entry = {plain_words(span_of(marked), &PLAIN), 0};
+    for (size_t at = 0; at < entry.words.words.count; at++) {
+        const char *word = entry.words.words.items[at].folded;
+        entry.strictness += strchr(word, '_') ? strlen(word) - 1 : strlen(word) + 1;
+    }
+    free(marked);
+    return entry;
+}
+
+static size_t match_length(const PlainEntry *entry, const PlainWords *text, size_t start) {
+    for (size_t at = 0; at < entry->words.words.count; at++) {
+        if (start + at == text->words.count)
+            return 0;
+        PlainWord own = entry->words.words.items[at], word = text->words.items[start + at];
+        size_t stem = strcspn(own.folded, "_");
+        if (strncmp(own.folded, word.folded, own.folded[stem] ? stem : stem + 1) != 0 ||
+            (at && own.hard != word.hard))
+            return 0;
+    }
+    return entry->words.words.count;
+}
+
+typedef struct {
+    size_t entry, length, free_from;
+    double sum;
+} Choice;
+
+static void count_plainly(const Dictionary *dictionary, Span text, Buffer *wanted, Hits *hits) {
+    size_t entry_count = dictionary->entries.count, covered = 0, covered_to = 0;
+    PlainWords words = plain_words(text, &PLAIN);
+    PlainEntry *entries = memory_zeroed(entry_count, sizeof *entries);
+    Choice *choices = memory_zeroed(dictionary->columns.count, sizeof *choices);
+    for (size_t entry = 0; entry < entry_count; entry++)
+        entries[entry] = read_entry(dictionary->entries.items[entry].text);
+    for (size_t at = 0; at < words.words.count; at++) {
+        for (size_t entry = 0; entry < entry_count; entry++) {
+            Choice *best = &choices[dictionary->entries.items[entry].column];
+            size_t length = best->free_from > at ? 0 : match_length(&entries[entry], &words, at);
+            if (length > best->length ||
+                (length == best->length &&
+                 entries[entry].strictness > entries[best->entry].strictness))
+                *best = (Choice){entry, length, best->free_from, best->sum};
+        }
+        for (Choice *best = choices; best < choices + dictionary->columns.count; best++) {
+            if (!best->length)
+                continue;
+            ARRAY_PUSH(*hits, (Hit){best->entry, words.words.items[at].start,
+                                    words.words.items[at + best->length - 1].end});
+            best->sum += dictionary->kind == DICTIONARY_WEIGHTS
+                             ? dictionary->entries.items[best->entry].weight
+                             : 1;
+            best->free_from = dictionary->kind == DICTIONARY_TERMS ? 0 : at + best->length;
+            covered_to = GREATER(covered_to, at + best->length);
+            best->length = 0;
+        }
+        covered += covered_to > at;
+    }
+    for (size_t column = 0; column < dictionary->columns.count; column++)
+        if (choices[column].sum != 0)
+            buffer_format(wanted, "%zu:%.17g ", column, choices[column].sum);
+    buffer_format(wanted, "(%zu of %zu)", covered, words.words.count);
+    for (size_t entry = 0; entry < entry_count; entry++)
+        plain_words_free(&entries[entry].words);
+    plain_words_free(&words);
+    free(entries);
+    free(choices);
+}
+
+static void collect(void *context, const Hit *hit) {
+    Hits *hits = context;
+    if (hits->count && hits->items[hits->count - 1].start > hit->start)
+        ck_abort_msg("hits are out of order");
+    ARRAY_PUSH(*hits, *hit);
+}
+
+static int by_start_and_entry(const void *left, const void *right) {
+    const Hit *a = left, *b = right;
+    if (a->start != b->start)
+        return a->start < b->start ? -1 : 1;
+    return (a->entry > b->entry) - (a->entry < b->entry);
+}
+
+static void assert_hits(const Compiled *compiled, Span text, Hits wanted) {
+    Hits got = {0};
+    Counter *counter = counter_create(buffer_span(&compiled->image), kernel_best(), (Pulse){0});
+    counter_explain(counter, text, collect, &got);
+    ck_assert_uint_eq(got.count, wanted.count);
+    if (got.items && wanted.items) {
+        qsort(got.items, got.count, sizeof(Hit), by_start_and_entry);
+        qsort(wanted.items, wanted.count, sizeof(Hit), by_start_and_entry);
+        ck_assert(memcmp(got.items, wanted.items, got.count * sizeof(Hit)) == 0);
+    }
+    counter_free(counter);
+    free(got.items);
+}
+
+/* Few words, which are prefixes of each other, so that even long phrases match and overlap. */
+static void add_random_words(Buffer *out, Random *random, size_t count, size_t variety,
+                             double wildcards) {
+    static const char *const WORDS[] = {"a", "AB", "abé", "b", "abÉd", "abéde", "ж", "bc"};
+    for (size_t at = 0; at < count; at++) {
+        buffer_add(out, span_of(at == 0 ? "" : random_below(random, 12) ? " " : ", "));
+        buffer_add(out, span_of(WORDS[random_below(random, 1 + random_below(random, variety))]));
+        if (random_share(random) < wildcards)
+            buffer_add_byte(out, '*');
+    }
+}
+
+START_TEST(every_kernel_agrees_with_trying_each_entry_at_each_word) {
+    Random random = {(uint64_t)_i};
+    for (int round = 0; round < 70; round++) {
+        Compiled compiled = {.dictionary.kind = (DictionaryKind)_i};
+        Buffer text = {0}, wanted = {0};
+        size_t variety = 1 + random_below(&random, 8), longest = 1 + random_below(&random, 5) * 3;
+        size_t columns = round % 5 ? 3 : 300;
+        double wildcards = (double)random_below(&random, 3) * 0.3;
+        for (size_t left = 1 + random_below(&random, 30); left > 0; left--) {
+            text.size = 0;
+            add_random_words(&text, &random,
+                             1 + random_below(&random, 1 + random_below(&random, longest)), variety,
+                             wildcards);
+            add_entry(&compiled, buffer_span(&text), (uint32_t)random_below(&random, columns),
+                      random_share(&random) - 0.5);
+        }
+        compile(&compiled);
+        text.size = 0;
+        add_random_words(&text, &random, 1 + random_below(&random, round % 4 ? 60 : 4000),
+                         round % 3 ? variety : 8, 0);
+        Hits hits = {0};
+        count_plainly(&compiled.dictionary, buffer_span(&text), &wanted, &hits);
+        assert_row(&compiled, buffer_span(&text), buffer_string(&wanted));
+        assert_hits(&compiled, buffer_span(&text), hits);
+        free(hits.items);
+        compiled_free(&compiled);
+        buffer_free(&text);
+        buffer_free(&wanted);
+    }
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, terms_count_wherever_they_start);
+    tcase_add_test(tests, a_category_takes_the_leftmost_longest_match);
+    tcase_add_test(tests, weights_are_summed_in_text_order);
+    tcase_add_test(tests, removed_words_leave_entries_too);
+    tcase_add_test(tests, sklearn_entries_match_only_as_they_are_spelt);
+    tcase_add_test(tests, an_entry_that_cannot_match_is_quoted_with_its_line);
+    tcase_add_test(tests, a_plain_star_is_a_hard_gap);
+    tcase_add_test(tests, words_that_share_a_long_start_stay_apart);
+    tcase_add_test(tests, columns_ascend_in_a_large_dictionary);
+    tcase_add_test(tests, a_phrase_may_repeat_one_word_for_longer_than_a_block);
+    tcase_add_test(tests, the_pulse_beats_inside_one_word_and_can_stop_the_count);
+    tcase_add_loop_test(tests, every_kernel_agrees_with_trying_each_entry_at_each_word,
+                        DICTIONARY_TERMS, DICTIONARY_WEIGHTS + 1);
+}

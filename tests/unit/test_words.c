@@ -1,0 +1,227 @@
+#include "unit/plain_words.h"
+#include "unit/unit.h"
+
+#include "common/text/fold.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unictype.h>
+#include <uninorm.h>
+#include <unistr.h>
+
+/* The words with a space for each soft gap and a bar for each hard one. */
+static void spell(WordScanner *scanner, Span text, Buffer *out) {
+    words_start(scanner, text);
+    out->size = 0;
+    for (WordBlock block; words_next(scanner, &block);) {
+        for (size_t at = 0; at < block.count; at++) {
+            if (out->size)
+                buffer_add_byte(out, block.hard[at] ? '|' : ' ');
+            buffer_add(out, word_at(&block, at));
+        }
+    }
+}
+
+static void assert_same(Span got, Span wanted) {
+    size_t at = 0;
+    while (at < got.size && at < wanted.size && got.data[at] == wanted.data[at])
+        at++;
+    at -= LESSER(at, 30);
+    ck_assert_msg(span_equal(got, wanted), "from byte %zu got \"%.*s\", want \"%.*s\"", at,
+                  (int)LESSER(got.size - at, 90), got.data + at, (int)LESSER(wanted.size - at, 90),
+                  wanted.data + at);
+}
+
+/* The text's slack is full of bytes that would continue a word, and ends at a guard page. */
+static void assert_words(WordRules rules, Span text, Span wanted) {
+    size_t page = 1 << 16, room = (text.size + BUFFER_SLACK + page - 1) / page * page;
+    char *memory = mmap(NULL, room + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    ck_assert(memory != MAP_FAILED && mprotect(memory + page, room, PROT_READ | PROT_WRITE) == 0);
+    char *copy = memory + page + room - BUFFER_SLACK - text.size;
+    if (text.size)
+        memcpy(copy, text.data, text.size);
+    memset(copy + text.size, text.size % 3 ? 0xa9 : 'x', BUFFER_SLACK);
+    Buffer got = {0};
+    for (Kernel kernel = 0; kernel < KERNEL_COUNT; kernel++) {
+        if (!kernel_is_supported(kernel))
+            continue;
+        WordScanner *scanner = words_create(&rules, kernel);
+        /* The second time, every character is known and takes the fast path. */
+        for (int pass = 0; pass < 2; pass++) {
+            spell(scanner, (Span){copy, text.size}, &got);
+            assert_same(buffer_span(&got), wanted);
+            ck_assert_int_eq(words_saw_invalid(scanner), !!u8_check((uint8_t *)copy, text.size));
+        }
+        words_free(scanner);
+    }
+    buffer_free(&got);
+    munmap(memory, room + 2 * page);
+}
+
+static void assert_plain(WordRules rules, Span text) {
+    PlainWords plain = plain_words(text, &rules);
+    Buffer wanted = {0};
+    for (size_t at = 0; at < plain.words.count; at++) {
+        if (at)
+            buffer_add_byte(&wanted, plain.words.items[at].hard ? '|' : ' ');
+        buffer_add(&wanted, span_of(plain.words.items[at].folded));
+    }
+    assert_words(rules, text, buffer_span(&wanted));
+    buffer_free(&wanted);
+    plain_words_free(&plain);
+}
+
+#define WORDS(text, wanted, ...) assert_words((WordRules){__VA_ARGS__}, SPAN(text), SPAN(wanted))
+
+START_TEST(words_follow_the_rules) {
+    WORDS("", "", 0);
+    WORDS("Net-loss. A_1\r\nit's\0end", "net loss|a_1 it s|end", 0);
+    WORDS("Straße STRASSE Ἀθῆναι ΟΔΟΣ", "strasse strasse ἀθῆναι οδοσ", 0);
+    WORDS("cafe café cafe\u0301 \u1112\u1161\u11ab", "cafe café café 한", 0);
+    WORDS("li\u00adabil\u200dity e\u200c\u0301 \ufeff", "liability é", 0);
+    WORDS("a\u00a0b\u2011c’d—e", "a b c d|e", 0);
+    WORDS("中国bank。か\u3099ー2", "中 国 bank|が ー 2", 0);
+    WORDS("किताब पानी", "किताब पानी", 0);
+    WORDS("caf\xe9 open\xc3", "caf|open", 0);
+    WORDS("won’t 'tis a''b rock'n'roll' 中'a", "won't tis a b rock'n'roll 中 a",
+          .keep_apostrophes = true);
+    WORDS("in 2024, 3rd ٣ x² ²", "in|3rd x² ²", .no_numbers = true);
+    WORDS("Bank OF it, the end. Don't", "bank it|end",
+          .stop_words = SPAN("\ufeff# it\rOf \r\nthe\ndon’t"));
+}
+END_TEST
+
+START_TEST(sklearn_words_are_those_of_count_vectorizer) {
+    WORDS("A net. Loss, é ß Straße", "net loss straße", .sklearn = true);
+    WORDS("ΟΔΟΣ ΟΔΟΣ.Α ΟΔΟΣ, ΣΣ 1Σ", "οδος οδοσ οδος σς 1σ", .sklearn = true);
+    WORDS("DİYARBAKIR İzmir", "di yarbakir zmir", .sklearn = true);
+    WORDS("cafe\u0301s so\u00adft 中国银行，和", "cafe so ft 中国银行", .sklearn = true);
+    WORDS("the Of don't", "of don", .sklearn = true, .stop_words = SPAN("the\nOf\ndon't"));
+}
+END_TEST
+
+static WordRules random_rules(Random *random) {
+    uint64_t bits = random_next(random);
+    return (WordRules){.sklearn = (bits & 3) == 0,
+                       .keep_apostrophes = bits & 4,
+                       .no_numbers = (bits & 24) == 0,
+                       .stop_words = bits & 96 ? SPAN("") : SPAN("\nthe\na\noak\nдд\n银\n")};
+}
+
+START_TEST(every_kernel_agrees_with_the_plain_rules) {
+    Random random = {(uint64_t)_i};
+    for (int round = 0; round < 60; round++) {
+        Buffer text = {0};
+        add_random_text(&text, &random, random_below(&random, round % 3 ? 300 : 3 * FOLD_BLOCK));
+        assert_plain(random_rules(&random), buffer_span(&text));
+        buffer_free(&text);
+    }
+}
+END_TEST
+
+START_TEST(the_end_of_a_block_splits_nothing) {
+    const char *tail = "e\u00ad\u0323\u0301'д''x’y か\u3099银. ΣΑΣ: \u212a z";
+    for (size_t before = 0; before < strlen(tail) + 2; before++) {
+        Buffer text = {0};
+        buffer_format(&text, "a,%*s%s", (int)(FOLD_BLOCK - 2 - before), "", tail);
+        assert_plain((WordRules){.keep_apostrophes = true}, buffer_span(&text));
+        assert_plain((WordRules){.sklearn = true}, buffer_span(&text));
+        buffer_free(&text);
+    }
+}
+END_TEST
+
+static void add_character(Buffer *text, ucs4_t code) {
+    text->size += (size_t)u8_uctomb((uint8_t *)buffer_reserve(text, 4), code, 4);
+}
+
+static void add_decomposed(Buffer *text, ucs4_t code) {
+    ucs4_t parts[UC_DECOMPOSITION_MAX_LENGTH];
+    int count = uc_canonical_decomposition(code, parts);
+    for (int at = 0; at < count; at++)
+        add_decomposed(text, parts[at]);
+    if (count <= 0)
+        add_character(text, code);
+}
+
+START_TEST(every_character_folds_like_its_parts_and_folds_only_once) {
+    Buffer text = {0}, once = {0};
+    for (ucs4_t code = 1; code < 0x30000; code++) {
+        /* The ideographs and syllables are all alike. */
+        bool alike = (code >= 0x3400 && code < 0xa000) || (code >= 0xac00 && code < 0xf900) ||
+                     (code >= 0x20000 && code < 0x2f800);
+        if ((alike && code % 61) || uc_is_general_category(code, UC_CATEGORY_Cs) ||
+            uc_is_general_category(code, UC_CATEGORY_Cn))
+            continue;
+        add_character(&text, code);
+        buffer_add(&text, SPAN(" a"));
+        add_decomposed(&text, code);
+        buffer_add_byte(&text, ' ');
+    }
+    assert_plain((WordRules){0}, buffer_span(&text));
+    WordScanner *scanner = words_create(&(WordRules){0}, kernel_best());
+    spell(scanner, buffer_span(&text), &once);
+    spell(scanner, buffer_span(&once), &text);
+    assert_same(buffer_span(&text), buffer_span(&once));
+    words_free(scanner);
+    buffer_free(&text);
+    buffer_free(&once);
+}
+END_TEST
+
+START_TEST(a_word_may_be_longer_than_many_blocks) {
+    const char *pieces[] = {"A", "Ж", "ΐ", "a'", "\u0301\u0323", "\u00ad"};
+    for (size_t piece = 0; piece < COUNT_OF(pieces); piece++) {
+        Buffer text = {0};
+        buffer_add(&text, SPAN("first. e"));
+        while (text.size < 5 * FOLD_BLOCK)
+            buffer_add(&text, span_of(pieces[piece]));
+        buffer_add(&text, SPAN(" last"));
+        assert_plain((WordRules){.keep_apostrophes = true}, buffer_span(&text));
+        buffer_free(&text);
+    }
+}
+END_TEST
+
+START_TEST(a_place_holds_its_word) {
+    Random random = {5};
+    for (int round = 0; round < 40; round++) {
+        Buffer text = {0};
+        add_random_text(&text, &random, 1 + random_below(&random, 2 * FOLD_BLOCK));
+        WordRules rules = random_rules(&random);
+        PlainWords plain = plain_words(buffer_span(&text), &rules);
+        WordScanner *scanner = words_create(&rules, kernel_best());
+        words_start_placed(scanner, buffer_span(&text));
+        size_t count = 0;
+        for (WordBlock block; words_next(scanner, &block);) {
+            for (size_t at = 0; at < block.count && count < plain.words.count; at++) {
+                PlainWord word = plain.words.items[count++];
+                WordPlace place = words_place(scanner, at);
+                /* Characters that are as if absent may lie on either side of an edge. */
+                bool exact =
+                    rules.sklearn || (word.end < text.size && !(text.data[word.end] & 0x80));
+                bool right = span_is(word_at(&block, at), word.folded) &&
+                             place.start <= word.start && place.start < place.end &&
+                             place.end <= text.size && (!exact || place.end == word.end);
+                if (!right || ((uint8_t)word.folded[0] < 0x80 && place.start != word.start))
+                    ck_abort_msg("%s lies from %zu to %zu, not from %zu to %zu", word.folded,
+                                 word.start, word.end, place.start, place.end);
+            }
+        }
+        ck_assert_uint_eq(count, plain.words.count);
+        words_free(scanner);
+        plain_words_free(&plain);
+        buffer_free(&text);
+    }
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, words_follow_the_rules);
+    tcase_add_test(tests, sklearn_words_are_those_of_count_vectorizer);
+    tcase_add_loop_test(tests, every_kernel_agrees_with_the_plain_rules, 0, 5);
+    tcase_add_test(tests, the_end_of_a_block_splits_nothing);
+    tcase_add_test(tests, every_character_folds_like_its_parts_and_folds_only_once);
+    tcase_add_test(tests, a_word_may_be_longer_than_many_blocks);
+    tcase_add_test(tests, a_place_holds_its_word);
+}
