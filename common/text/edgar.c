@@ -2,7 +2,6 @@
 
 #include "common/text/ascii.h"
 #include "common/text/extract.h"
-#include "common/text/html.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -140,14 +139,14 @@ static void put_plain_text(Span text, Buffer *out, Pace *pace) {
 }
 
 /* Whether the part holds prose. */
-static bool put_part(const HtmlElements *elements, const Part *part, Buffer *out, Pace *pace) {
+static bool put_part(HtmlParser *html, const Part *part, Buffer *out, Pace *pace) {
     PartKind kind = kind_of(part);
     if (kind == PART_OTHER)
         return false;
     if (kind == PART_HTML) {
         HtmlPage page = {.text = part->content,
                          .is_xml = opening_holds(part->content, ANY_OF("<?xml"))};
-        html_extract(elements, &page, out, pace);
+        html_extract(html, &page, out, pace);
     } else {
         put_plain_text(part->content, out, pace);
     }
@@ -162,15 +161,15 @@ static const char *find_part_end(const char *at, const char *end) {
     return at;
 }
 
-void edgar_extract(const HtmlElements *elements, Span text, const Strings *globs, Buffer *out,
-                   Pace *pace, Error *warning) {
+void edgar_extract(HtmlParser *html, Span text, const Strings *globs, Buffer *out, Pace *pace,
+                   Error *warning) {
     const char *at = text.data, *end = at + text.size;
     size_t kept = 0;
     while ((at = ascii_find_text(at, end, "<DOCUMENT>")) < end) {
         const char *stop = find_part_end(at, end), *start = ascii_skip_past(at, stop, "<TEXT>");
         Part part = {value_after(at, start, "<TYPE>"), value_after(at, start, "<FILENAME>"),
                      span_trim(span_between(start, stop))};
-        kept += is_wanted(part.type, globs) && put_part(elements, &part, out, pace);
+        kept += is_wanted(part.type, globs) && put_part(html, &part, out, pace);
         if (stop == end)
             error_set(warning, "the submission ends inside a part, so it may have been cut short");
         at = pace_add(pace, stop - at) ? stop : end;

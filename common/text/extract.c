@@ -20,7 +20,7 @@ static const char NO_BYTES[BUFFER_SLACK] = "";
 struct Extractor {
     const ExtractRules *rules;
     Decoder *decoder;
-    HtmlElements html;
+    HtmlParser *html;
     TexCommands tex;
     JsonRecord record;
     Pace pace;
@@ -37,7 +37,7 @@ Extractor *extractor_create(const ExtractRules *rules, Pulse pulse) {
     extractor->rules = rules;
     extractor->pace.pulse = pulse;
     extractor->decoder = decoder_create(rules->encoding, pulse);
-    html_elements_fill(&extractor->html);
+    extractor->html = html_create();
     tex_commands_fill(&extractor->tex);
     buffer_reserve(&extractor->text, 0);
     want_member(extractor, rules->text_field ? rules->text_field : "text");
@@ -54,7 +54,7 @@ void extractor_free(Extractor *extractor) {
     if (!extractor)
         return;
     decoder_free(extractor->decoder);
-    html_elements_free(&extractor->html);
+    html_free(extractor->html);
     tex_commands_free(&extractor->tex);
     json_record_free(&extractor->record);
     buffer_free(&extractor->text);
@@ -105,7 +105,7 @@ static void read_html(Extractor *extractor, const Document *document, Span bytes
     HtmlPage page = {.text = decode_markup(extractor, document, bytes, &is_settled)};
     page.is_xml = xml_has_declaration(page.text) || span_ends_nocase(document->name, ".xhtml");
     page.seeks_charset = !is_settled;
-    html_extract(&extractor->html, &page, &extractor->text, &extractor->pace);
+    html_extract(extractor->html, &page, &extractor->text, &extractor->pace);
     if (!page.charset.size) {
         if (page.unknown_charset.size)
             warn_of_charset(extractor, page.unknown_charset);
@@ -117,12 +117,12 @@ static void read_html(Extractor *extractor, const Document *document, Span bytes
     page.seeks_charset = false;
     extractor->text.size = 0;
     extractor->problem.message[0] = '\0';
-    html_extract(&extractor->html, &page, &extractor->text, &extractor->pace);
+    html_extract(extractor->html, &page, &extractor->text, &extractor->pace);
 }
 
 static void read_submission(Extractor *extractor, Span text, Prose *prose) {
     const ExtractRules *rules = extractor->rules;
-    edgar_extract(&extractor->html, text, &rules->parts, &extractor->text, &extractor->pace,
+    edgar_extract(extractor->html, text, &rules->parts, &extractor->text, &extractor->pace,
                   &extractor->problem);
     prose->text = buffer_span(&extractor->text);
     for (size_t at = 0; at < rules->fields.count; at++)

@@ -6,13 +6,10 @@
 
 enum { OWN_COUNTER = 0xff, HEADING_COUNTER = HTML_DIV_COUNTER + 1, LONGEST_NAME = 16 };
 
-/* The commonest come first, since the first to ask for a quick slot keeps it. Inline elements are
- * listed only to give them one. */
 static const struct {
     const char *names;
     HtmlElement element;
 } GROUPS[] = {
-    {"span a code em strong b i font", {ROLE_INLINE, 0, 0}},
     {"div", {ROLE_BLOCK, HARD_GAP, HTML_DIV_COUNTER}},
     {"p hr", {ROLE_BREAK, HARD_GAP, HTML_BREAK_COUNTER}},
     {"br", {ROLE_BREAK, ' ', HTML_BREAK_COUNTER}},
@@ -21,8 +18,6 @@ static const struct {
      "blockquote caption center col colgroup details dialog dir fieldset figcaption figure footer "
      "form header hgroup legend listing main menu nav optgroup option search select summary",
      {ROLE_BLOCK, HARD_GAP, OWN_COUNTER}},
-    {"img link sup sub u s tt small big abbr cite input label button time var kbd samp source",
-     {ROLE_INLINE, 0, 0}},
     {"body", {ROLE_BODY, 0, 0}},
     {"meta", {ROLE_META, 0, 0}},
     {"template ix:header", {ROLE_HIDDEN, 0, OWN_COUNTER}},
@@ -37,19 +32,7 @@ static const struct {
     {"svg math", {ROLE_FOREIGN, 0, 0}},
 };
 
-static void offer_quick_slot(HtmlElements *elements, Span name, HtmlElement element) {
-    uint64_t word = 0;
-    if (element.role > ROLE_BREAK || name.size >= sizeof word)
-        return;
-    memcpy(&word, name.data, name.size);
-    HtmlQuickSlot *slot = &elements->quick[html_quick_place(word)];
-    if (slot->name == UINT64_MAX)
-        *slot = (HtmlQuickSlot){word, element};
-}
-
 void html_elements_fill(HtmlElements *elements) {
-    for (size_t at = 0; at < COUNT_OF(elements->quick); at++)
-        elements->quick[at].name = UINT64_MAX;
     ARRAY_PUSH(elements->all, (HtmlElement){ROLE_INLINE, 0, 0});
     uint8_t counter = HEADING_COUNTER;
     for (size_t group = 0; group < COUNT_OF(GROUPS); group++)
@@ -60,7 +43,6 @@ void html_elements_fill(HtmlElements *elements) {
                 element.counter = ++counter;
             name_map_set(&elements->numbers, name, elements->all.count);
             ARRAY_PUSH(elements->all, element);
-            offer_quick_slot(elements, name, element);
         }
 }
 

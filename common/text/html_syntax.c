@@ -1,21 +1,15 @@
 #include "common/text/html_syntax.h"
 
-#include "common/text/ascii.h"
-
 #include <strings.h>
 
 typedef struct {
     Span name, value;
 } Attribute;
 
-static bool ends_name(char byte) {
-    return ascii_is_space(byte) || byte == '/' || byte == '>';
-}
-
 /* `at` is the first byte of the name, which may be an `=`. */
 static const char *read_attribute(const char *at, const char *end, Attribute *attribute) {
     const char *start = at++;
-    while (at < end && !ends_name(*at) && *at != '=')
+    while (at < end && !html_ends_name(*at) && *at != '=')
         at++;
     *attribute = (Attribute){span_between(start, at), SPAN("")};
     at = ascii_skip_space(at, end);
@@ -36,12 +30,12 @@ static const char *read_attribute(const char *at, const char *end, Attribute *at
 const char *html_read_tag(const char *at, const char *end, HtmlTag *tag, Pace *pace) {
     *tag = (HtmlTag){.closing = at[1] == '/'};
     const char *start = at += 1 + tag->closing;
-    while (at < end && !ends_name(*at))
+    while (at < end && !html_ends_name(*at))
         at++;
     tag->name = span_between(start, at);
     for (start = at; at < end && *at != '>';) {
         Attribute attribute;
-        const char *next = ends_name(*at) ? at + 1 : read_attribute(at, end, &attribute);
+        const char *next = html_ends_name(*at) ? at + 1 : read_attribute(at, end, &attribute);
         tag->self_closed = *at == '/';
         at = pace_add(pace, next - at) ? next : end;
     }
@@ -66,7 +60,7 @@ const char *html_skip_comment(const char *at, const char *end, Pace *pace) {
 }
 
 static bool is_name(const char *at, const char *end, Span name) {
-    return (size_t)(end - at) > name.size && ends_name(at[name.size]) &&
+    return (size_t)(end - at) > name.size && html_ends_name(at[name.size]) &&
            strncasecmp(at, name.data, name.size) == 0;
 }
 
@@ -130,7 +124,7 @@ Span html_meta_charset(const HtmlTag *tag) {
     Span content = SPAN("");
     bool is_type = false;
     while (at < end) {
-        if (ends_name(*at)) {
+        if (html_ends_name(*at)) {
             at++;
             continue;
         }

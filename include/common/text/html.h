@@ -3,7 +3,6 @@
 #pragma once
 
 #include "common/base/buffer.h"
-#include "common/text/html_elements.h"
 #include "common/text/pace.h"
 
 typedef struct {
@@ -15,5 +14,11 @@ typedef struct {
     Span charset, unknown_charset;
 } HtmlPage;
 
+/* Keeps what it has learnt of tags from page to page, which changes its speed and nothing else. */
+typedef struct HtmlParser HtmlParser;
+
+HtmlParser *html_create(void);
+void html_free(HtmlParser *parser);
+
 /* Appends to `out`. */
-void html_extract(const HtmlElements *elements, HtmlPage *page, Buffer *out, Pace *pace);
+void html_extract(HtmlParser *parser, HtmlPage *page, Buffer *out, Pace *pace);

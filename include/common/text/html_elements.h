@@ -1,4 +1,4 @@
-/* What each HTML element means for the prose, and two ways to find an element by its name. */
+/* What each HTML element means for the prose. */
 #pragma once
 
 #include "common/text/name_map.h"
@@ -26,18 +26,11 @@ typedef struct {
     uint8_t counter; /* shared by elements that close one another, and by all inline ones */
 } HtmlElement;
 
-enum { HTML_COUNTERS = 96, HTML_BREAK_COUNTER = 1, HTML_DIV_COUNTER = 2, HTML_QUICK_BITS = 9 };
-
-typedef struct {
-    uint64_t name; /* as it lies in memory, in lower case, with zeros after it */
-    HtmlElement element;
-} HtmlQuickSlot;
+enum { HTML_INLINE_COUNTER, HTML_BREAK_COUNTER, HTML_DIV_COUNTER, HTML_COUNTERS = 96 };
 
 typedef struct {
     NameMap numbers;
     ARRAY(HtmlElement) all;
-    /* The common elements of simple roles and short names, one to a slot. */
-    HtmlQuickSlot quick[1 << HTML_QUICK_BITS];
 } HtmlElements;
 
 /* `elements` is all zeros. */
@@ -46,7 +39,3 @@ void html_elements_free(HtmlElements *elements);
 
 /* In any letter case. An unknown element is an inline one. */
 HtmlElement html_element(const HtmlElements *elements, Span name);
-
-static inline size_t html_quick_place(uint64_t name) {
-    return (name * 0x9e3779b97f4a7c15u) >> (64 - HTML_QUICK_BITS);
-}

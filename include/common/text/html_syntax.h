@@ -2,7 +2,7 @@
  * with the page. */
 #pragma once
 
-#include "common/base/span.h"
+#include "common/text/ascii.h"
 #include "common/text/pace.h"
 
 typedef struct {
@@ -10,6 +10,10 @@ typedef struct {
     bool closing, self_closed;
     bool whole; /* false where the page ends inside it */
 } HtmlTag;
+
+static inline bool html_ends_name(char byte) {
+    return ascii_is_space(byte) || byte == '/' || byte == '>';
+}
 
 /* `at` is a `<` before a letter, or before a `/` and a letter. Returns what follows the tag. */
 const char *html_read_tag(const char *at, const char *end, HtmlTag *tag, Pace *pace);
