@@ -1,5 +1,16 @@
 # `make` builds build/docmill. The README lists the other targets.
 
+ifneq ($(filter setup,$(MAKECMDGOALS)),)
+# The other goals run in a second make, which starts only when their packages are there.
+GOALS := $(filter-out setup,$(MAKECMDGOALS))
+.PHONY: setup $(GOALS)
+setup:
+	@bash .ci/setup $(GOALS)
+	@$(if $(GOALS),$(MAKE) --no-print-directory $(GOALS))
+$(GOALS): setup
+	@:
+else
+
 BUILD ?= build
 CFLAGS ?= -O3 -g
 PYTHON ?= /usr/bin/python3
@@ -16,7 +27,8 @@ ifeq ($(ISAL),yes)
 DEFINES += -DHAVE_ISAL
 LIBRARIES += -lisal
 endif
-WARNINGS := -Wall -Wextra -Wconversion -Werror
+# CI sets WERROR=-Werror. A newer compiler's warning must not stop a user's build.
+WARNINGS := -Wall -Wextra -Wconversion $(WERROR)
 # Without contraction, sums of doubles are the same on every processor.
 ALL_CFLAGS = $(DEFINES) $(CPPFLAGS) $(CFLAGS) -ffp-contract=off -MMD -MP
 
@@ -26,7 +38,10 @@ LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(PROGRAM_SOURCES),$
 PROGRAM_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(PROGRAM_SOURCES))
 LIBRARY := $(BUILD)/libdocmill.a
 
-.PHONY: all clean
+# For a second make: on all cores, unless this one was given -j.
+ALL_CORES = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+.PHONY: all clean demo lint test
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -46,8 +61,23 @@ $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) $(WARNINGS) -c -o $@ $<
 
+demo:
+	@$(MAKE) $(ALL_CORES) -s all
+	@bash data/demo.sh $(MPIRUN) $(BUILD)/docmill $(BUILD)/demo
+
+SANITIZED = BUILD=$(BUILD)/asan CFLAGS='$(SANITIZE)'
+test:
+	@$(MAKE) $(ALL_CORES) -s all test-unit test-without-isal test-sim
+	@$(MAKE) $(ALL_CORES) -s test-system
+	@$(MAKE) $(ALL_CORES) -s $(SANITIZED) all test-unit test-sim
+	@$(MAKE) $(ALL_CORES) -s $(SANITIZED) test-system PYTEST_FLAGS='-m sanitized'
+
+lint:
+	@PYTHON=$(PYTHON) bash .ci/lint $(DEFINES) $(filter -I%,$(shell $(MPICC) -show))
+
 clean:
 	rm -rf $(BUILD)
 
-include $(wildcard tests/*/rules.mk)
--include $(shell find $(BUILD) -name '*.d' -path '$(BUILD)/[cst]*' 2>/dev/null)
+include $(wildcard tests/*/*.mk)
+-include $(SOURCES:%.c=$(BUILD)/%.d) $(wildcard $(BUILD)/tests/*/*.d)
+endif

@@ -9,16 +9,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import wordlists
+from listing import files_in
 
 TEXT_COPIES, HTML_COPIES = 16, 3
 # About half the size of the text corpus each.
 RUSSIAN_COPIES, CHINESE_COPIES = 80, 128
-
-
-def files_in(folder: Path, pattern: str = "*") -> list[Path]:
-    """Regular files, in the order of docmill's rows."""
-    found = (path for path in folder.rglob(pattern) if path.is_file() and not path.is_symlink())
-    return sorted(found, key=lambda path: [part.encode() for part in path.parts])
 
 
 def versioned(package: str) -> str:
@@ -36,15 +31,16 @@ class Corpora:
         self.recipes: dict[str, Callable[[Path], object]] = {
             "documentation": lambda to: self.unpack(to, "linux-doc", "python3-doc"),
             "fortunes": lambda to: self.unpack(to, "fortunes-ru", "fortunes-zh"),
-            "text-small": lambda to: self.copy_documentation(to, "*.txt", 1),
-            "text": lambda to: self.copy_documentation(to, "*.txt", TEXT_COPIES),
+            "text-small": lambda to: self.copy_documentation(to, ".txt", 1),
+            "text": lambda to: self.copy_documentation(to, ".txt", TEXT_COPIES),
             "words-50k.txt": lambda to: wordlists.frequent_words(to, self.texts("text-small")),
             "text.tar.gz": self.pack_text,
-            "html": lambda to: self.copy_documentation(to, "*.html", HTML_COPIES),
+            "html": lambda to: self.copy_documentation(to, ".html", HTML_COPIES),
             "words-1m.txt": lambda to: wordlists.million_words(to, self.texts("text-small")),
             "phrases-1m.txt": lambda to: wordlists.million_phrases(to, self.texts("text-small")),
             "categories.csv": lambda to: wordlists.categories(to, self.texts("text-small")),
             "text.jsonl": self.write_records,
+            "subjects": self.copy_subjects,
             "russian": lambda to: self.copy_fortunes(to, "fortunes-ru", RUSSIAN_COPIES),
             "chinese": lambda to: self.copy_fortunes(to, "fortunes-zh", CHINESE_COPIES),
             "russian.txt": lambda to: wordlists.frequent_tokens(to, self.texts("russian/000")),
@@ -75,9 +71,9 @@ class Corpora:
             subprocess.run(["dpkg", "-x", archive, to / archive.name.split("_")[0]], check=True)
             archive.unlink()
 
-    def copy_documentation(self, to: Path, pattern: str, copies: int) -> None:
+    def copy_documentation(self, to: Path, ending: str, copies: int) -> None:
         source = self["documentation"]
-        for path in files_in(source, pattern):
+        for path in files_in(source, ending):
             package, *_, inner = str(path.relative_to(source)).split("/", 5)
             for copy in range(copies):
                 target = to / f"{copy:03}" / package / inner
@@ -91,6 +87,18 @@ class Corpora:
             for path in found:
                 if path.suffix != ".dat":
                     shutil.copyfile(path, to / f"{copy:03}" / f"{path.name}.txt")
+
+    def copy_subjects(self, to: Path) -> None:
+        """A labelled corpus: the Linux manual's twenty largest chapters, a folder each."""
+        chapters: dict[str, list[Path]] = {}
+        for path in files_in(next(self["text-small"].glob("000/linux-doc*"))):
+            inner = path.parts[path.parts.index("_sources") + 1:]
+            if len(inner) > 1:
+                chapters.setdefault(inner[0], []).append(path)
+        for name in sorted(chapters, key=lambda name: -len(chapters[name]))[:20]:
+            (to / name).mkdir(parents=True)
+            for number, path in enumerate(chapters[name]):
+                shutil.copyfile(path, to / name / f"{number:04}.txt")
 
     def pack_text(self, to: Path) -> None:
         subprocess.run(["tar", "--sort=name", "-czf", to, "-C", self["text"].parent, "text"],

@@ -17,4 +17,18 @@ $(BUILD)/tests/%.o: tests/%.c
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -O1 -Itests -Wall -c -o $@ $<
 
-include tests/bench/kernel.mk
+# The tests that read gzip, again on zlib. Objects named before the library take its members' place.
+ZLIB_OBJECTS := $(patsubst %.c,$(BUILD)/zlib/%.o,$(shell grep -l HAVE_ISAL $(SOURCES)))
+ZLIB_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/zlib/%,$(shell grep -l gzip tests/unit/test_*.c))
+
+.PHONY: test-without-isal
+
+test-without-isal: $(ZLIB_TESTS)
+	@status=0; for test in $^; do $$test || status=1; done; exit $$status
+
+$(BUILD)/zlib/test_%: $(BUILD)/tests/unit/test_%.o $(UNIT_SUPPORT) $(ZLIB_OBJECTS) $(LIBRARY)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(filter-out -lisal,$(LIBRARIES)) $(CHECK_LIBRARIES)
+
+$(BUILD)/zlib/%.o: %.c $(BUILD)/%.o
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) -UHAVE_ISAL $(WARNINGS) -c -o $@ $<

@@ -1,0 +1,30 @@
+#!/bin/bash
+# Usage, from the top of the repository: data/demo.sh LAUNCHER PROGRAM OUTPUT_FOLDER
+set -euo pipefail
+launcher=$1 program=$2 out=$3
+
+docmill() {
+    echo
+    echo "\$ $(basename "$launcher") -n 5 $program $*"
+    "$launcher" -n 5 "$program" "$@" </dev/null
+}
+
+show() {
+    echo
+    echo "$1:"
+    tr -d '\r' <"$1" | awk -F, '{
+        printf "  %-42s", $1
+        for (cell = 2; cell <= NF; cell++) {
+            if (NR == 1) width[cell] = length($cell) + 2
+            printf "%" width[cell] "s", $cell
+        }
+        print ""
+    }'
+}
+
+mkdir -p "$out"
+docmill profile data/corpus -d data/terms.txt -o "$out/terms" --format csv --force
+show "$out/terms/matrix.csv"
+
+docmill profile data/corpus -d data/topics.yml -o "$out/topics" --format csv --force
+show "$out/topics/matrix.csv"

@@ -1,0 +1,94 @@
+"""Times docmill beside the programs that it replaces, and prints Markdown tables.
+
+The runs are interleaved, on a warm cache, with output on tmpfs. The exit status is 1 where a
+command failed or two results differ; a missed target is only reported.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import report
+from corpora import Corpora
+from jobs import Job, Jobs
+from rows import Rows
+
+GROUPS = [*Rows.GROUPS, "kernels"]
+KERNEL_INPUTS = [("text", "text-small", "", "words-50k.txt"),
+                 ("Russian", "russian", "000", "russian.txt"),
+                 ("Chinese", "chinese", "000", "chinese.txt")]
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=Path("build"), help="where docmill is")
+    parser.add_argument("--mpirun", default="mpirun")
+    parser.add_argument("--corpora", type=Path, default=Path("build/bench"),
+                        help="where the corpora are built and kept (3 GB)")
+    parser.add_argument("--scratch", default="/dev/shm", help="a tmpfs for the results (3 GB)")
+    parser.add_argument("--only", nargs="+", choices=GROUPS, default=GROUPS, metavar="GROUP",
+                        help=", ".join(GROUPS))
+    parser.add_argument("--repeats", type=positive, default=5)
+    parser.add_argument("--slow-repeats", type=int, metavar="N",
+                        help="for the Python baselines, which take most of the time; "
+                             "0 leaves them out and times docmill alone")
+    parser.add_argument("--labelled", type=Path, metavar="PATH",
+                        help="a folder or tar archive with a folder a class, for train and "
+                             "classify (default: the chapters of the Linux manual)")
+    return parser.parse_args()
+
+
+def measure(jobs: list[Job], repeats: int, slow_repeats: int) -> None:
+    for job in {job.corpus: job for job in jobs}.values():
+        for path in job.files():
+            path.read_bytes()
+    rounds = max(repeats, slow_repeats)
+    for number in range(rounds):
+        print(f"round {number + 1} of {rounds}", file=sys.stderr)
+        for job in jobs:
+            if not job.failure and number < (slow_repeats if job.slow else repeats):
+                job.run()
+
+
+def kernels(program: Path, corpora: Corpora) -> None:
+    lines = []
+    for work, corpus, part, dictionary in KERNEL_INPUTS:
+        printed = subprocess.check_output([program, corpora[dictionary], corpora[corpus] / part],
+                                          text=True)
+        rates = dict(line.split() for line in printed.splitlines())
+        lines.append([work, *rates.values()])
+    report.table(["one kernel alone, MB per CPU second", *rates], lines)
+
+
+def main() -> int:
+    options = parse_options()
+    slow_repeats = options.repeats if options.slow_repeats is None else options.slow_repeats
+    corpora = Corpora(options.corpora)
+    with tempfile.TemporaryDirectory(prefix="docmill-bench-", dir=options.scratch) as scratch:
+        jobs = Jobs(options.build.resolve() / "docmill", options.mpirun, Path(scratch))
+        plan = Rows(corpora, jobs, options.labelled)
+        rows = [row for group in Rows.GROUPS if group in options.only
+                for row in getattr(plan, group)()]
+        timed = {job.out: job for row in rows for job in (row.job, row.other)}
+        measure(list(timed.values()), options.repeats, slow_repeats)
+        report.machine()
+        sound = not rows or report.speeds(rows)
+        if rows:
+            report.costs(list({row.job.out: (row.work, row.job) for row in rows}.values()))
+        if "memory" in options.only:
+            report.memory(plan.profile("text-small"), plan.profile())
+    if "kernels" in options.only:
+        kernels(options.build / "tests/bench/kernel", corpora)
+    return 0 if sound else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,108 @@
+"""A command that is timed as a whole process, and the commands that the rows are made of."""
+
+import json
+import os
+import resource
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from listing import files_in
+
+RANKS, MANAGER_RANKS = 5, 4
+CHUNKS = [16, 64, 256, 1024]
+
+
+@dataclass
+class Job:
+    command: list[str]
+    corpus: Path
+    out: Path
+    slow: bool = False
+    cold: bool = False
+    seconds: list[float] = field(default_factory=list)
+    cpu_seconds: list[float] = field(default_factory=list)
+    ranks: list[list[dict[str, Any]]] = field(default_factory=list)  # from each run.json
+    failure: str = ""
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.seconds)
+
+    def files(self) -> list[Path]:
+        return files_in(self.corpus) if self.corpus.is_dir() else [self.corpus]
+
+    def evict_corpus(self) -> None:
+        os.sync()  # pages that are not yet written cannot be dropped
+        for path in self.files():
+            with path.open("rb") as file:
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+    def discard_output(self) -> None:
+        shutil.rmtree(self.out, ignore_errors=True)
+        self.out.unlink(missing_ok=True)
+
+    def forget(self) -> None:
+        self.seconds, self.cpu_seconds, self.ranks = [], [], []
+
+    def run(self) -> None:
+        self.discard_output()
+        if self.cold:
+            self.evict_corpus()
+        before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+        done = subprocess.run(self.command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
+                              stderr=subprocess.PIPE, text=True, errors="replace")
+        self.seconds.append(time.perf_counter() - start)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        self.cpu_seconds.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
+        if done.returncode:
+            self.failure = f"status {done.returncode}"
+            print(" ".join(self.command), done.stderr[-2000:], sep="\n", file=sys.stderr)
+        elif (self.out / "run.json").is_file():
+            self.ranks.append(json.loads((self.out / "run.json").read_text())["ranks"])
+
+
+class Jobs:
+    """Makes each distinct job once, so that rows share their measurements."""
+
+    def __init__(self, program: Path, mpirun: str, scratch: Path) -> None:
+        self.program, self.mpirun, self.scratch = program, mpirun, scratch
+        self.made: dict[tuple[object, ...], Job] = {}
+
+    def make(self, command: list[object], corpus: Path, slow: bool = False,
+             cold: bool = False) -> Job:
+        """The output's path stands for `...` in the command."""
+        out = self.scratch / str(len(self.made))
+        words = [str(out if word is ... else word) for word in command]
+        return self.made.setdefault((*command, cold), Job(words, corpus, out, slow, cold))
+
+    def docmill(self, command: str, corpus: Path, *flags: object, ranks: int = RANKS,
+                cold: bool = False) -> Job:
+        launch = [self.mpirun, "-n", ranks] if ranks else []
+        return self.make([*launch, self.program, command, corpus, *flags, "-o", ...], corpus,
+                         cold=cold)
+
+    def manager(self, corpus: Path, dictionary: Path, chunk: int) -> Job:
+        return self.docmill("profile", corpus, "-d", dictionary, "--schedule", "manager-worker",
+                            "--chunk", chunk, ranks=MANAGER_RANKS)
+
+    def best_chunk(self, corpus: Path, dictionary: Path) -> int:
+        """By trials that are then forgotten, so that luck in them does not count."""
+        trials = {chunk: self.manager(corpus, dictionary, chunk) for chunk in CHUNKS}
+        for job in 3 * list(trials.values()):
+            job.run()
+            job.discard_output()
+        best = min(CHUNKS, key=lambda chunk: trials[chunk].median)
+        for job in trials.values():
+            job.forget()
+        return best
+
+    def baseline(self, mode: str, corpus: Path, *inputs: Path) -> Job:
+        script = Path(__file__).with_name("baseline.py")
+        return self.make([sys.executable, "-B", script, mode, corpus, *inputs, ...], corpus,
+                         slow=True)

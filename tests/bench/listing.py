@@ -1,0 +1,15 @@
+"""Lists a corpus for the baselines and for the scripts that build it."""
+
+import os
+from pathlib import Path
+
+
+def files_in(folder: Path, ending: str = "") -> list[Path]:
+    """Regular files, in the order of docmill's rows."""
+    found = []
+    for entry in sorted(os.scandir(folder), key=lambda entry: os.fsencode(entry.name)):
+        if entry.is_dir(follow_symlinks=False):
+            found += files_in(folder / entry.name, ending)
+        elif entry.is_file(follow_symlinks=False) and entry.name.endswith(ending):
+            found.append(folder / entry.name)
+    return found
