@@ -35,13 +35,22 @@ static Entry *entries_of(const DictionaryFile *file) {
     return file->dictionary->entries.items + file->first_entry;
 }
 
+/* An entry of many categories is looked up once, however long it is. */
+static bool is_new_spelling(Names *seen, Span text, Span *previous) {
+    size_t known = seen->spellings.count;
+    bool same_entry = text.data == previous->data && text.size == previous->size;
+    *previous = text;
+    return !same_entry && names_add(seen, text) == known;
+}
+
 static size_t count_terms(const DictionaryFile *file) {
     if (file->kind == DICTIONARY_TERMS)
         return file->entry_count;
     Names terms = {0};
+    Span previous = {0};
+    size_t count = 0;
     for (size_t at = 0; at < file->entry_count; at++)
-        names_add(&terms, entries_of(file)[at].text);
-    size_t count = terms.spellings.count;
+        count += is_new_spelling(&terms, entries_of(file)[at].text, &previous);
     names_free(&terms);
     return count;
 }
@@ -100,9 +109,10 @@ static void give_each_entry_a_column(Dictionary *dictionary) {
 
 static void drop_repeated_spellings(Dictionary *dictionary) {
     Names seen = {0};
+    Span previous = {0};
     size_t kept = 0;
     for (size_t at = 0; at < dictionary->entries.count; at++)
-        if (names_add(&seen, dictionary->entries.items[at].text) == kept)
+        if (is_new_spelling(&seen, dictionary->entries.items[at].text, &previous))
             dictionary->entries.items[kept++] = dictionary->entries.items[at];
     dictionary->entries.count = kept;
     names_free(&seen);

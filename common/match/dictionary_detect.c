@@ -2,7 +2,7 @@
  * must show the format plainly, because any text at all is a valid plain list. */
 #include "common/match/format_table.h"
 
-enum { SAMPLE_LINES = 400 };
+enum { SAMPLE_LINES = 400, SAMPLE_BYTES = 64 << 10 };
 
 static bool is_json(Span text) {
     text = span_trim(text);
@@ -24,6 +24,7 @@ static bool is_yaml(Span text) {
 }
 
 static Span first_lines(Span text, size_t count) {
+    text.size = LESSER(text.size, SAMPLE_BYTES);
     Span rest = text;
     while (count-- && rest.size)
         next_entry_line(&rest);

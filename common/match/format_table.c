@@ -211,11 +211,9 @@ bool format_read_table(DictionaryFile *file, DictionaryFormat format) {
                  .subcategory = SIZE_MAX,
                  .flag = SIZE_MAX};
     Table *table = &rows.sheet.table;
-    bool good = true;
-    if (format == FORMAT_AFINN && format_is_spaced_weights(file->text))
-        format_read_spaced_weights(file);
-    else if (!table_read(table, file->text, format == FORMAT_TSV ? '\t' : '\0', is_heading,
-                         file->error))
+    bool good = true, spaced = format == FORMAT_AFINN && format_is_spaced_weights(file->text);
+    if (!spaced &&
+        !table_read(table, file->text, format == FORMAT_TSV ? '\t' : '\0', is_heading, file->error))
         good = FAIL(file->error, "%s: %s", file->path, file->error->message);
     else if (format == FORMAT_AFINN && !table->separator)
         format_read_spaced_weights(file);

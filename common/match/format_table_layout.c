@@ -268,7 +268,8 @@ static bool lay_out_weights(Sheet *sheet) {
     const Table *table = &sheet->table;
     /* VADER's lines go on with a deviation and the list of ratings. */
     bool is_vader = sheet->format == FORMAT_VADER;
-    for (size_t row = 0; row < LESSER(table->rows.count, 4); row++) is_vader |= span_starts(table_cell(table, row, 3), "[");
+    for (size_t row = 0; row < LESSER(table->rows.count, 4); row++)
+        is_vader |= span_starts(table_cell(table, row, 3), "[");
     sheet->file->plain_star = is_vader;
     if (!count_role(sheet, ROLE_WEIGHT)) {
         if (!assign(sheet, column_is_numeric, ROLE_WEIGHT, 1))

@@ -3,6 +3,7 @@
 
 enum {
     SAMPLE_ROWS = 400,
+    SAMPLE_BYTES = 256 << 10,
     MOST_TITLES = 100, /* lexicons come with a page of terms of use */
     MOST_WIDE_TITLES = 5,
 };
@@ -55,6 +56,7 @@ static Evidence weigh(const Table *sample, Span text, IsHeading is_heading) {
 
 /* The comma comes last, since it also stands in numbers and in prose. */
 static char choose_separator(Span text, IsHeading is_heading) {
+    text.size = LESSER(text.size, SAMPLE_BYTES);
     char chosen = '\0';
     Evidence best = SPLITS_NOTHING;
     for (const char *candidate = "\t;|,"; *candidate; candidate++) {
@@ -153,6 +155,10 @@ bool table_read(Table *table, Span text, char separator, IsHeading is_heading, E
         separator = choose_separator(text, is_heading);
     if (!table_split(table, text, separator, SIZE_MAX, error))
         return false;
+    for (const TableRow *row = table->rows.items; table->width > TABLE_MOST_COLUMNS; row++)
+        if (row->count > TABLE_MOST_COLUMNS)
+            return FAIL(error, "line %u has more than the limit of %d columns", row->line,
+                        TABLE_MOST_COLUMNS);
     drop_titles(table, is_heading);
     return true;
 }

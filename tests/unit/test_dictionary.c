@@ -329,13 +329,14 @@ START_TEST(input_past_a_limit_is_refused) {
     put_file("huge.txt", SPAN("oak\n"));
     ck_assert_int_eq(truncate("huge.txt", DICTIONARY_MOST_BYTES + 1), 0);
     check_files("huge.txt", BY_DEFAULT, "FAILED", "512 MiB");
-    const char *openings[][2] = {{"d.yml", "["}, {"d.yml", "{a: "}, {"d.json", "{\"a\":"}};
+    const char *openings[][2] = {
+        {"d.csv", "a,"}, {"d.yml", "["}, {"d.yml", "{a: "}, {"d.json", "{\"a\":"}};
     for (size_t at = 0; at < COUNT_OF(openings); at++) {
         Buffer deep = {0};
         for (int level = 0; level < 100000; level++)
             buffer_add(&deep, span_of(openings[at][1]));
         put_file(openings[at][0], buffer_span(&deep));
-        check_files(openings[at][0], BY_DEFAULT, "FAILED", at < 2 ? "limit" : "depth");
+        check_files(openings[at][0], BY_DEFAULT, "FAILED", at < 3 ? "limit" : "depth");
         buffer_free(&deep);
     }
 }

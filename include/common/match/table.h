@@ -5,6 +5,8 @@
 
 #include "common/base/error.h"
 
+enum { TABLE_MOST_COLUMNS = 1 << 16 };
+
 typedef struct {
     uint32_t first, count; /* its cells, without the empty ones at its end */
     uint32_t filled;       /* how many of them are not empty */
