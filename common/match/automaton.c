@@ -9,9 +9,9 @@ static uint32_t prepend(Automaton *automaton, uint32_t node, uint32_t depth, uin
     Edge *known = edges_add(&automaton->by_parts, node, rest);
     if (!known->to) {
         known->to = (uint32_t)automaton->states.count;
-        uint32_t term = edges_find(&automaton->tables->long_phrases, node, 0);
-        uint32_t output = term ? known->to : automaton->states.items[rest].output;
-        ARRAY_PUSH(automaton->states, (State){node, depth, rest, term, output});
+        bool complete = depth > 1 && is_term(automaton->tables, node);
+        uint32_t output = complete ? known->to : automaton->states.items[rest].output;
+        ARRAY_PUSH(automaton->states, (State){node, depth, rest, output});
     }
     return known->to;
 }
@@ -20,9 +20,9 @@ static uint32_t prepend(Automaton *automaton, uint32_t node, uint32_t depth, uin
 static uint32_t extend(Automaton *automaton, uint32_t state, uint32_t symbol, uint32_t list) {
     const Tables *tables = automaton->tables;
     State first = automaton->states.items[state];
-    bool hard = state && (symbol & 1);
     for (uint32_t token = symbol >> 1; token; token = follow(tables->wider_in_phrase, token)) {
-        uint32_t child = edges_find(&tables->long_phrases, first.node, phrase_symbol(token, hard));
+        uint32_t by = phrase_symbol(token, symbol & 1);
+        uint32_t child = state ? edges_find(&tables->phrases, first.node, by) >> 1 : token;
         if (child)
             list = prepend(automaton, child, first.depth + 1, list);
     }
@@ -30,7 +30,7 @@ static uint32_t extend(Automaton *automaton, uint32_t state, uint32_t symbol, ui
 }
 
 /* A list's step builds on that of its tail. Steps are stored plus one, as zero means unknown. */
-static uint32_t step(Automaton *automaton, uint32_t state, uint32_t symbol) {
+uint32_t automaton_step(Automaton *automaton, uint32_t state, uint32_t symbol) {
     uint32_t known;
     while (!(known = edges_find(&automaton->steps, state, symbol))) {
         ARRAY_PUSH(automaton->pending, state);
@@ -47,7 +47,10 @@ static uint32_t step(Automaton *automaton, uint32_t state, uint32_t symbol) {
     return next;
 }
 
-static void start_afresh(Automaton *automaton) {
+void automaton_start(Automaton *automaton) {
+    size_t learnt = automaton->steps.count + automaton->states.count;
+    if (learnt && learnt <= REMEMBERED + 4 * automaton->tables->phrases.count)
+        return;
     edges_free(&automaton->by_parts);
     edges_free(&automaton->steps);
     edges_reserve(&automaton->steps, 1024);
@@ -55,24 +58,9 @@ static void start_afresh(Automaton *automaton) {
     ARRAY_PUSH(automaton->states, (State){0});
 }
 
-void automaton_run(Automaton *automaton, const uint32_t *values, const uint8_t *hard,
-                   size_t count) {
-    size_t learnt = automaton->steps.count + automaton->states.count;
-    if (!learnt || learnt > REMEMBERED + 4 * automaton->tables->long_phrases.count)
-        start_afresh(automaton);
-    ARRAY_RESERVE(automaton->reached, count);
-    uint32_t state = 0;
-    for (size_t at = count; at-- > 0;) {
-        uint32_t symbol = phrase_symbol(word_id(values[at]), state && hard[at + 1]);
-        state = values[at] & WORD_CONTINUES ? step(automaton, state, symbol) : 0;
-        automaton->reached.items[at] = state;
-    }
-}
-
 void automaton_free(Automaton *automaton) {
     edges_free(&automaton->by_parts);
     edges_free(&automaton->steps);
     free(automaton->states.items);
     free(automaton->pending.items);
-    free(automaton->reached.items);
 }

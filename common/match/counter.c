@@ -30,7 +30,7 @@ struct Counter {
     uint64_t first_word, visits;
     uint64_t covered_to, hits;
     double score;
-    uint32_t selected[PHRASE_STARTS + KERNEL_SLACK];
+    ARRAY(uint32_t) selected;
 };
 
 Counter *counter_create(Span image, Kernel kernel, Pulse pulse) {
@@ -54,11 +54,8 @@ void counter_free(Counter *counter) {
     totals_free(&counter->by_column);
     free(counter->columns);
     free(counter->shared.items);
+    free(counter->selected.items);
     free(counter);
-}
-
-static bool is_term(const Tables *tables, uint32_t id) {
-    return id <= tables->entry_count;
 }
 
 static uint64_t number_of(const Counter *counter, const Stretch *stretch, size_t at) {
@@ -125,7 +122,7 @@ static void add_word_weights(Counter *counter, const Stretch *stretch, size_t fr
 }
 
 static void add_weights(Counter *counter, const Stretch *stretch) {
-    size_t from = stretch->from;
+    size_t from = 0;
     for (size_t at = 0; at < stretch->match_count; at++) {
         PhraseMatch match = stretch->matches[at];
         add_word_weights(counter, stretch, from, match.at);
@@ -135,19 +132,19 @@ static void add_weights(Counter *counter, const Stretch *stretch) {
             cover(counter, stretch, match);
         }
     }
-    add_word_weights(counter, stretch, from, stretch->to);
+    add_word_weights(counter, stretch, from, stretch->size);
 }
 
 static void count_stretch(Counter *counter, const Stretch *stretch) {
-    size_t count =
-        counter->ops->select(stretch->values + stretch->from, stretch->to - stretch->from,
-                             WORD_COUNTS, counter->selected);
+    ARRAY_RESERVE(counter->selected, stretch->size + KERNEL_SLACK);
+    uint32_t *selected = counter->selected.items;
+    size_t count = counter->ops->select(stretch->values, stretch->size, WORD_COUNTS, selected);
     counter->hits += count;
     if (counter->tables.kind == DICTIONARY_WEIGHTS) {
         add_weights(counter, stretch);
         return;
     }
-    totals_add_each(&counter->by_id, counter->selected, count, WORD_FLAG_BITS);
+    totals_add_each(&counter->by_id, selected, count, WORD_FLAG_BITS);
     if (counter->tables.kind == DICTIONARY_TERMS)
         count_term_phrases(counter, stretch);
     else
@@ -190,8 +187,7 @@ static void add_to_categories(Counter *counter, uint32_t id, uint64_t count) {
     const Tables *tables = &counter->tables;
     uint64_t visit = ++counter->visits;
     for (uint32_t token = id; token; token = follow(tables->wider, token)) {
-        for (uint32_t entry = token; entry && is_term(tables, entry);
-             entry = follow(tables->same, entry)) {
+        for (uint32_t entry = token; is_term(tables, entry); entry = follow(tables->same, entry)) {
             Column *column = &counter->columns[tables->columns[entry]];
             if (column->visit != visit)
                 totals_add(&counter->by_column, tables->columns[entry], count);
@@ -270,7 +266,7 @@ void counter_explain(Counter *counter, Span text, void (*visit)(void *context, c
     start_document(counter, text, true);
     for (Stretch stretch; window_next(&counter->window, &stretch);) {
         size_t next = 0;
-        for (uint32_t at = (uint32_t)stretch.from; at < stretch.to; at++) {
+        for (uint32_t at = 0; at < stretch.size; at++) {
             for (; next < stretch.match_count && stretch.matches[next].at == at; next++)
                 explain_match(counter, &stretch, stretch.matches[next], visitor);
             for (uint32_t token = word_id(stretch.values[at]); token;

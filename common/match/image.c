@@ -8,7 +8,7 @@ typedef struct {
     size_t size;
 } Section;
 
-enum { SECTION_COUNT = 14 };
+enum { SECTION_COUNT = 13 };
 
 typedef struct {
     Section sections[SECTION_COUNT];
@@ -35,8 +35,7 @@ static Layout layout_of(Tables *tables) {
         {&tables->weights, tables->id_count * sizeof(double)},
         {&tables->strictness, by_id},
         {&tables->members.slots, tables->members.slot_count * sizeof(Edge)},
-        {&tables->short_phrases.slots, tables->short_phrases.slot_count * sizeof(Edge)},
-        {&tables->long_phrases.slots, tables->long_phrases.slot_count * sizeof(Edge)},
+        {&tables->phrases.slots, tables->phrases.slot_count * sizeof(Edge)},
     }};
 }
 

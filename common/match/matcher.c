@@ -4,18 +4,16 @@
 
 #include <stdlib.h>
 
-/* The walk for short phrases tries every wildcard that matches a word. Where more than this many
- * are prefixes of each other, all phrases go to the automaton for long ones. */
-enum { NESTED_WILDCARDS = 3, FLAG_MASK = (1 << WORD_FLAG_BITS) - 1 };
+enum { FLAG_MASK = (1 << WORD_FLAG_BITS) - 1 };
 
 typedef struct {
     const Entry *entries;
     Tables tables;
     Tokens tokens;
     ARRAY(uint32_t) phrases; /* the entries of several words */
+    size_t further_words;    /* that they have beyond two */
     size_t id_room;          /* no fewer than there will be ids */
     uint32_t *last_same;     /* by term: the end of its chain of entries, or zero */
-    uint32_t short_limit, long_nodes;
 } Builder;
 
 typedef struct {
@@ -80,11 +78,12 @@ static void add_phrase_words(Builder *builder) {
     for (size_t at = 0; at < builder->phrases.count; at++) {
         Words words = words_of(builder, builder->phrases.items[at]);
         tables->longest_phrase = GREATER(tables->longest_phrase, words.length);
+        builder->further_words += words.length - 2;
         for (uint32_t word = 0; word < words.length; word++) {
             uint32_t *value = value_of(builder, words.tokens[word]);
             if (!*value)
                 *value = tables->id_count++ << WORD_FLAG_BITS;
-            *value |= word || words.length > builder->short_limit ? WORD_CONTINUES : WORD_STARTS;
+            *value |= word ? WORD_CONTINUES : WORD_STARTS;
         }
     }
 }
@@ -93,27 +92,15 @@ static bool is_in_phrase(uint32_t value) {
     return value & (WORD_STARTS | WORD_CONTINUES);
 }
 
-static uint32_t deepest_nesting(const Builder *builder) {
-    const Tables *tables = &builder->tables;
-    uint32_t *depths = memory_zeroed(tables->stem_count, sizeof(uint32_t)), deepest = 0;
-    for (uint32_t node = 1; node < tables->stem_count; node++) {
-        depths[node] = depths[builder->tokens.stem_parents.items[node]] +
-                       is_in_phrase(tables->stem_values[node]);
-        deepest = GREATER(deepest, depths[node]);
-    }
-    free(depths);
-    return deepest;
-}
-
-static void add_short_phrase(Builder *builder, uint32_t entry) {
+static void add_phrase(Builder *builder, uint32_t entry) {
     Tables *tables = &builder->tables;
     Words words = words_of(builder, entry);
     uint32_t node = id_of(builder, words.tokens[0]);
     for (uint32_t at = 1; at < words.length; at++) {
         Token token = words.tokens[at];
         bool last = at + 1 == words.length;
-        Edge *edge = edges_add(&tables->short_phrases, node,
-                               phrase_symbol(id_of(builder, token), token.hard));
+        Edge *edge =
+            edges_add(&tables->phrases, node, phrase_symbol(id_of(builder, token), token.hard));
         if (!edge->to)
             edge->to = (last ? entry + 1 : tables->id_count++) << 1;
         edge->to |= !last;
@@ -122,50 +109,39 @@ static void add_short_phrase(Builder *builder, uint32_t entry) {
     join_term(builder, node, entry);
 }
 
-static void add_long_phrase(Builder *builder, uint32_t entry) {
-    Edges *edges = &builder->tables.long_phrases;
-    Words words = words_of(builder, entry);
-    uint32_t node = 0;
-    for (uint32_t at = words.length; at-- > 0;) {
-        bool hard = at + 1 < words.length && words.tokens[at + 1].hard;
-        Edge *edge = edges_add(edges, node, phrase_symbol(id_of(builder, words.tokens[at]), hard));
-        if (!edge->to)
-            edge->to = ++builder->long_nodes;
-        node = edge->to;
-    }
-    Edge *end = edges_add(edges, node, 0);
-    if (!end->to)
-        end->to = entry + 1;
-    join_term(builder, end->to, entry);
+static void prefetch_phrase(const Builder *builder, uint32_t entry) {
+    const Token *tokens = words_of(builder, entry).tokens;
+    __builtin_prefetch(edges_home(&builder->tables.phrases, id_of(builder, tokens[0]),
+                                  phrase_symbol(id_of(builder, tokens[1]), tokens[1].hard)));
 }
 
-static void prefetch_short_phrase(const Builder *builder, uint32_t entry) {
-    const Token *tokens = words_of(builder, entry).tokens;
-    __builtin_prefetch(edges_home(&builder->tables.short_phrases, id_of(builder, tokens[0]),
-                                  phrase_symbol(id_of(builder, tokens[1]), tokens[1].hard)));
+static uint32_t *phrases_by_length(const Builder *builder) {
+    const uint32_t *phrases = builder->phrases.items;
+    size_t count = builder->phrases.count, longest = builder->tables.longest_phrase;
+    uint32_t *places = memory_zeroed(longest + 2, sizeof *places);
+    uint32_t *sorted = memory_zeroed(count, sizeof *sorted);
+    for (size_t at = 0; at < count; at++)
+        places[words_of(builder, phrases[at]).length + 1]++;
+    for (size_t length = 1; length <= longest; length++)
+        places[length] += places[length - 1];
+    for (size_t at = 0; at < count; at++)
+        sorted[places[words_of(builder, phrases[at]).length]++] = phrases[at];
+    free(places);
+    return sorted;
 }
 
 /* Shorter phrases go first, so that a node which ends a phrase is made with that phrase's id. */
 static void add_phrases(Builder *builder) {
-    const uint32_t *phrases = builder->phrases.items;
-    size_t count = builder->phrases.count, short_count = 0;
+    size_t count = builder->phrases.count;
+    uint32_t *sorted = phrases_by_length(builder);
+    /* Some phrases share their beginnings. The map grows if fewer do. */
+    if (count)
+        edges_reserve(&builder->tables.phrases, count + builder->further_words * 3 / 4);
     for (size_t at = 0; at < count; at++) {
-        if (words_of(builder, phrases[at]).length > builder->short_limit)
-            add_long_phrase(builder, phrases[at]);
-        else
-            short_count++;
+        prefetch_phrase(builder, sorted[LESSER(at + 16, count - 1)]);
+        add_phrase(builder, sorted[at]);
     }
-    if (short_count)
-        edges_reserve(&builder->tables.short_phrases, short_count);
-    for (uint32_t length = 2; short_count; length++) {
-        for (size_t at = 0; at < count; at++) {
-            if (words_of(builder, phrases[at]).length != length)
-                continue;
-            prefetch_short_phrase(builder, phrases[LESSER(at + 16, count - 1)]);
-            add_short_phrase(builder, phrases[at]);
-            short_count--;
-        }
-    }
+    free(sorted);
 }
 
 /* A phrase is stricter for each byte that it spells out, and for each word without a wildcard. */
@@ -238,10 +214,6 @@ static void build(Builder *builder) {
     builder->id_room = tables->id_count + 2 * builder->tokens.all.count;
     add_single_words(builder);
     add_phrase_words(builder);
-    if (deepest_nesting(builder) > NESTED_WILDCARDS) {
-        builder->short_limit = 1;
-        add_phrase_words(builder);
-    }
     add_phrases(builder);
     add_columns(builder);
     if (tables->stem_count)
@@ -254,7 +226,7 @@ static void build(Builder *builder) {
 
 bool matcher_compile(const Dictionary *dictionary, const WordRules *rules, Buffer *image,
                      Warnings *warnings, Error *error) {
-    Builder builder = {.entries = dictionary->entries.items, .short_limit = SHORT_PHRASE};
+    Builder builder = {.entries = dictionary->entries.items};
     builder.tables = (Tables){.kind = dictionary->kind,
                               .rules = *rules,
                               .entry_count = (uint32_t)dictionary->entries.count,

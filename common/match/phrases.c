@@ -2,54 +2,49 @@
 
 #include <stdlib.h>
 
-void phrases_start(PhraseFinder *finder, const uint32_t *values, const uint8_t *hard,
-                   size_t count) {
-    finder->values = values;
-    finder->hard = hard;
-    if (finder->automaton.tables->long_phrases.count)
-        automaton_run(&finder->automaton, values, hard, count);
-}
+/* The steps that the walks may take for each word. Chinese, a word a character, needs up to five.
+ */
+enum { STEPS_PER_WORD = 12, FREE_STEPS = 256 };
 
-static void find_long(PhraseFinder *finder, size_t from, size_t to) {
-    const State *states = finder->automaton.states.items;
-    for (size_t at = from; at < to; at++)
-        for (uint32_t state = states[finder->automaton.reached.items[at]].output; state;
-             state = states[states[state].rest].output)
-            ARRAY_PUSH(finder->found,
-                       (PhraseMatch){(uint32_t)at, states[state].depth, states[state].term});
-}
-
-static void open_starts(PhraseFinder *finder, size_t from, size_t to) {
-    const uint32_t *values = finder->values, *wider = finder->automaton.tables->wider_in_phrase;
-    uint32_t starts[PHRASE_STARTS + 1];
-    size_t count = 0;
-    _Static_assert(WORD_CONTINUES == 2 * WORD_STARTS, "a shift pairs the flags");
-    for (size_t at = from; at < to; at++) {
-        starts[count] = (uint32_t)at;
-        count += (values[at] & values[at + 1] >> 1 & WORD_STARTS) / WORD_STARTS;
-    }
+static bool open_starts(PhraseFinder *finder, PhraseText text, size_t budget) {
+    const uint32_t *wider = finder->automaton.tables->wider_in_phrase;
+    _Static_assert(WORD_CONTINUES == 2 * WORD_STARTS, "find_pairs() takes one flag for both");
+    ARRAY_RESERVE(finder->places, text.starts + KERNEL_SLACK);
+    const uint32_t *places = finder->places.items;
+    size_t count =
+        finder->ops->find_pairs(text.values, text.starts, WORD_STARTS, finder->places.items);
     finder->open.count = 0;
-    for (size_t at = 0; at < count; at++)
-        for (uint32_t token = word_id(values[starts[at]]); token; token = follow(wider, token))
-            ARRAY_PUSH(finder->open, (PhraseProbe){starts[at], token, 0});
+    for (size_t at = 0; at < count && finder->open.count <= budget; at++)
+        for (uint32_t token = word_id(text.values[places[at]]); token; token = follow(wider, token))
+            ARRAY_PUSH(finder->open, (PhraseProbe){places[at], token, 0});
+    return finder->open.count <= budget;
 }
 
-/* Takes all open phrases one word further. The edges are fetched first, so that with a large
- * dictionary the waits for memory overlap. */
-static void advance(PhraseFinder *finder, uint32_t length) {
-    const Tables *tables = finder->automaton.tables;
-    const Edges edges = tables->short_phrases;
-    finder->probes.count = 0;
-    for (size_t index = 0; index < finder->open.count; index++) {
+/* Lists the edges that take the open phrases to `length` words, and asks for their memory. */
+static bool plan_steps(PhraseFinder *finder, PhraseText text, uint32_t length, size_t budget) {
+    const uint32_t *wider = finder->automaton.tables->wider_in_phrase;
+    const Edges edges = finder->automaton.tables->phrases;
+    size_t count = 0;
+    ARRAY_RESERVE(finder->probes, budget);
+    for (size_t index = 0, open = finder->open.count; index < open; index++) {
         PhraseProbe probe = finder->open.items[index];
         size_t last = probe.at + length - 1;
-        for (uint32_t token = word_id(finder->values[last]); token;
-             token = follow(tables->wider_in_phrase, token)) {
-            probe.by = phrase_symbol(token, finder->hard[last]);
+        uint32_t token = word_id(text.values[last]);
+        do {
+            if (count == budget)
+                return false;
+            probe.by = phrase_symbol(token, text.hard[last]);
             __builtin_prefetch(edges_home(&edges, probe.node, probe.by));
-            ARRAY_PUSH(finder->probes, probe);
-        }
+            finder->probes.items[count++] = probe;
+        } while ((token = follow(wider, token)));
     }
+    finder->probes.count = count;
+    return true;
+}
+
+static void take_steps(PhraseFinder *finder, PhraseText text, uint32_t length) {
+    const Tables *tables = finder->automaton.tables;
+    const Edges edges = tables->phrases;
     size_t count = finder->probes.count, open = 0, found = finder->found.count;
     ARRAY_RESERVE(finder->open, count + 1);
     ARRAY_RESERVE(finder->found, found + count + 1);
@@ -57,12 +52,42 @@ static void advance(PhraseFinder *finder, uint32_t length) {
         PhraseProbe probe = finder->probes.items[index];
         uint32_t to = edges_find(&edges, probe.node, probe.by), node = to >> 1;
         finder->found.items[found] = (PhraseMatch){probe.at, length, node};
-        found += node - 1 < tables->entry_count;
+        found += is_term(tables, node);
         finder->open.items[open] = (PhraseProbe){probe.at, node, 0};
-        open += to & (finder->values[probe.at + length] / WORD_CONTINUES) & 1;
+        open += to & (text.values[probe.at + length] / WORD_CONTINUES) & 1;
     }
     finder->open.count = open;
     finder->found.count = found;
+}
+
+static bool walk(PhraseFinder *finder, PhraseText text) {
+    size_t budget = STEPS_PER_WORD * text.size + FREE_STEPS;
+    finder->found.count = 0;
+    if (!open_starts(finder, text, budget))
+        return false;
+    for (uint32_t length = 2; finder->open.count; length++) {
+        if (!plan_steps(finder, text, length, budget))
+            return false;
+        budget -= finder->probes.count;
+        take_steps(finder, text, length);
+    }
+    return true;
+}
+
+static void run_automaton(PhraseFinder *finder, PhraseText text) {
+    automaton_start(&finder->automaton);
+    finder->found.count = 0;
+    for (uint32_t at = 0, state = 0; at < text.size; at++) {
+        uint32_t symbol = phrase_symbol(word_id(text.values[at]), text.hard[at]);
+        bool in_phrase = text.values[at] & (WORD_STARTS | WORD_CONTINUES);
+        state = in_phrase ? automaton_step(&finder->automaton, state, symbol) : 0;
+        const State *states = finder->automaton.states.items;
+        for (const State *match = &states[states[state].output];
+             match != states && at + 1 - match->depth < text.starts;
+             match = &states[states[match->rest].output])
+            ARRAY_PUSH(finder->found,
+                       (PhraseMatch){at + 1 - match->depth, match->depth, match->node});
+    }
 }
 
 static int by_preference(const void *left, const void *right, void *strictness) {
@@ -86,50 +111,43 @@ static void break_ties(PhraseMatch *matches, size_t count, uint32_t *strictness)
     }
 }
 
-/* The long matches come first and longest first; the short ones follow, shortest first. */
-static void sort_by_start(PhraseFinder *finder, size_t from, size_t to, size_t long_count) {
+/* The matches at one start were found shortest first. */
+static void sort_by_start(PhraseFinder *finder, size_t starts) {
     const PhraseMatch *found = finder->found.items;
     size_t count = finder->found.count;
-    uint32_t places[PHRASE_STARTS + 1];
-    memset(places, 0, (to - from + 1) * sizeof *places);
+    uint32_t *ends = finder->places.items;
+    memset(ends, 0, starts * sizeof *ends);
     for (size_t at = 0; at < count; at++)
-        places[found[at].at - from + 1]++;
-    for (size_t at = 1; at < to - from; at++)
-        places[at] += places[at - 1];
+        ends[found[at].at]++;
+    for (size_t at = 1; at < starts; at++)
+        ends[at] += ends[at - 1];
     ARRAY_RESERVE(finder->sorted, count);
-    for (size_t at = 0; at < long_count; at++)
-        finder->sorted.items[places[found[at].at - from]++] = found[at];
-    for (size_t at = count; at-- > long_count;)
-        finder->sorted.items[places[found[at].at - from]++] = found[at];
+    for (size_t at = 0; at < count; at++)
+        finder->sorted.items[--ends[found[at].at]] = found[at];
 }
 
-size_t phrases_find(PhraseFinder *finder, size_t from, size_t to, const PhraseMatch **matches) {
-    const Tables *tables = finder->automaton.tables;
-    finder->found.count = 0;
-    if (tables->long_phrases.count)
-        find_long(finder, from, to);
-    size_t long_count = finder->found.count;
-    if (tables->short_phrases.count)
-        open_starts(finder, from, to);
-    for (uint32_t length = 2; finder->open.count; length++)
-        advance(finder, length);
-
+size_t phrases_find(PhraseFinder *finder, PhraseText text, const PhraseMatch **matches) {
+    if (!walk(finder, text))
+        run_automaton(finder, text);
     PhraseMatch *found = finder->found.items;
-    size_t count = finder->found.count, ordered = GREATER(long_count, 1);
+    size_t count = finder->found.count, ordered = 1;
+    if (count > UINT32_MAX)
+        out_of_memory();
     while (ordered < count && found[ordered - 1].at < found[ordered].at)
         ordered++;
     if (ordered < count) {
-        sort_by_start(finder, from, to, long_count);
+        sort_by_start(finder, text.starts);
         found = finder->sorted.items;
     }
-    if (tables->strictness)
-        break_ties(found, count, tables->strictness);
+    if (finder->automaton.tables->strictness)
+        break_ties(found, count, finder->automaton.tables->strictness);
     *matches = found;
     return count;
 }
 
 void phrases_free(PhraseFinder *finder) {
     automaton_free(&finder->automaton);
+    free(finder->places.items);
     free(finder->open.items);
     free(finder->probes.items);
     free(finder->found.items);

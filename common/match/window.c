@@ -4,6 +4,7 @@
 
 void window_init(Window *window, const Tables *tables, Kernel kernel, Pulse pulse) {
     *window = (Window){.tables = tables, .pulse = pulse, .finder.automaton.tables = tables};
+    window->finder.ops = kernel_ops(kernel);
     window->scanner = words_create(&tables->rules, kernel);
     window->cache = word_cache_create(kernel, &tables->words,
                                       tables->stem_count ? tables_find_stem : NULL, tables);
@@ -20,7 +21,7 @@ void window_free(Window *window) {
 
 void window_start(Window *window, Span text, bool placed) {
     (placed ? words_start_placed : words_start)(window->scanner, text);
-    window->base = window->size = window->done = window->ready = 0;
+    window->base = window->size = window->done = 0;
     window->next_beat = PULSE_BYTES;
     window->placed = placed;
     window->ended = false;
@@ -36,19 +37,18 @@ static void forget_done(Window *window) {
     }
     window->base += done;
     window->size = kept;
-    window->done = window->ready = 0;
+    window->done = 0;
 }
 
 static void add_block(Window *window, const WordBlock *block) {
     size_t size = window->size;
     window->size += block->count;
-    ARRAY_RESERVE(window->values, window->size + KERNEL_SLACK);
+    ARRAY_RESERVE(window->values, window->size + 1 + KERNEL_SLACK);
     word_cache_look_up(window->cache, block, window->values.items + size);
     window->values.items[window->size] = 0;
     if (window->tables->longest_phrase > 1) {
-        ARRAY_RESERVE(window->hard, window->size + 1);
+        ARRAY_RESERVE(window->hard, window->size);
         memcpy(window->hard.items + size, block->hard, block->count);
-        window->hard.items[window->size] = 0;
     }
     if (window->placed) {
         ARRAY_RESERVE(window->places, window->size);
@@ -57,8 +57,8 @@ static void add_block(Window *window, const WordBlock *block) {
     }
 }
 
-/* At least half of the words held become ready, so that none is moved or searched often. */
-static bool refill(Window *window) {
+/* A stretch takes at least half of the words held, so that none is moved or searched often. */
+bool window_next(Window *window, Stretch *stretch) {
     size_t ahead = window->tables->longest_phrase - 1;
     if (window->ended)
         return false;
@@ -74,23 +74,14 @@ static bool refill(Window *window) {
                 return false;
         }
     } while (!window->ended && window->size <= 2 * ahead);
-    window->ready = window->ended ? window->size : window->size - ahead;
-    if (ahead && window->ready)
-        phrases_start(&window->finder, window->values.items, window->hard.items, window->size);
-    return window->ready > 0;
-}
-
-bool window_next(Window *window, Stretch *stretch) {
-    if (window->done == window->ready && !refill(window))
-        return false;
+    window->done = window->ended ? window->size : window->size - ahead;
     *stretch = (Stretch){.base = window->base,
-                         .from = window->done,
-                         .to = LESSER(window->ready, window->done + PHRASE_STARTS),
+                         .size = window->done,
                          .values = window->values.items,
                          .places = window->places.items};
-    if (window->tables->longest_phrase > 1)
-        stretch->match_count =
-            phrases_find(&window->finder, stretch->from, stretch->to, &stretch->matches);
-    window->done = stretch->to;
+    if (ahead) {
+        PhraseText text = {window->values.items, window->hard.items, window->size, window->done};
+        stretch->match_count = phrases_find(&window->finder, text, &stretch->matches);
+    }
     return true;
 }

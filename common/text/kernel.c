@@ -14,8 +14,7 @@ const char *kernel_name(Kernel kernel) {
 bool kernel_is_supported(Kernel kernel) {
 #ifdef __x86_64__
     bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-                __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt") &&
-                __builtin_cpu_supports("aes");
+                __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt");
     if (kernel == KERNEL_AVX2)
         return avx2;
     if (kernel == KERNEL_AVX512)

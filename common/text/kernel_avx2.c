@@ -1,10 +1,10 @@
-/* The kernel for AVX2 with BMI2 and AES: Haswell, Zen and later. */
+/* The kernel for AVX2 with BMI2: Haswell, Zen and later. */
 #include "common/text/kernel_shared.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
 
-#define TARGET __attribute__((target("avx2,bmi,bmi2,popcnt,aes")))
+#define TARGET __attribute__((target("avx2,bmi,bmi2,popcnt")))
 
 /* Rows of Folder.ascii, by the upper four bits of a byte. */
 typedef struct {
@@ -75,9 +75,9 @@ static inline TARGET void list_bits(uint64_t bits, uint32_t base, uint32_t *out)
 }
 
 static inline TARGET void list_flags(uint64_t flags, uint64_t bits, uint8_t *out) {
-    const long long each = 0x0101010101010101;
+    const long long ones = 0x0101010101010101;
     __m256i packed = _mm256_set1_epi32((int)_pext_u64(flags, bits));
-    __m256i spread = _mm256_shuffle_epi8(packed, _mm256_set_epi64x(3 * each, 2 * each, each, 0));
+    __m256i spread = _mm256_shuffle_epi8(packed, _mm256_set_epi64x(3 * ones, 2 * ones, ones, 0));
     __m256i own = _mm256_and_si256(spread, _mm256_set1_epi64x((long long)0x8040201008040201u));
     _mm256_storeu_si256((void *)out, _mm256_min_epu8(own, _mm256_set1_epi8(1)));
 }
@@ -86,34 +86,94 @@ static TARGET size_t split(Splitter *splitter, const uint8_t *stream, size_t siz
     return split_chunks(splitter, stream, size, kinds_of, list_bits, list_flags);
 }
 
-static inline TARGET __m256i key_at(const WordBlock *words, size_t at) {
-    return _mm256_and_si256(load(words->folded + words->starts[at]),
-                            load(key_mask(words->sizes[at])));
+/* Reads 16 bytes at each of 8 offsets; parts[i] gets the i-th four bytes of each. */
+static inline TARGET void gather(const void *base, const uint32_t *offsets, __m256i parts[4]) {
+    const char *bytes = base;
+    __m256i rows[4];
+    for (size_t row = 0; row < 4; row++)
+        rows[row] = _mm256_loadu2_m128i((const void *)(bytes + offsets[row + 4]),
+                                        (const void *)(bytes + offsets[row]));
+    __m256i low[2] = {_mm256_unpacklo_epi32(rows[0], rows[1]),
+                      _mm256_unpacklo_epi32(rows[2], rows[3])};
+    __m256i high[2] = {_mm256_unpackhi_epi32(rows[0], rows[1]),
+                       _mm256_unpackhi_epi32(rows[2], rows[3])};
+    parts[0] = _mm256_unpacklo_epi64(low[0], low[1]);
+    parts[1] = _mm256_unpackhi_epi64(low[0], low[1]);
+    parts[2] = _mm256_unpacklo_epi64(high[0], high[1]);
+    parts[3] = _mm256_unpackhi_epi64(high[0], high[1]);
 }
 
-static TARGET size_t probe(const CacheSlot *slots, const WordBlock *block, uint32_t *places,
-                           uint32_t *values, uint32_t *missed) {
+static inline TARGET void store(void *place, __m256i numbers) {
+    _mm256_storeu_si256(place, numbers);
+}
+
+static inline TARGET __m256i each(int number) {
+    return _mm256_set1_epi32(number);
+}
+
+static inline TARGET uint64_t top_bits_of_numbers(__m256i numbers) {
+    return (uint64_t)_mm256_movemask_ps(_mm256_castsi256_ps(numbers));
+}
+
+/* The places of the set bits among eight, in order. */
+static inline TARGET __m256i places_of(uint64_t bits) {
+    uint64_t bytes = _pext_u64(0x0706050403020100, _pdep_u64(bits, 0x0101010101010101) * 0xff);
+    return _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)bytes));
+}
+
+static inline TARGET void hash_words(WordBlock words, Probes *probes) {
+    const int factors[3] = {HASH_0, HASH_1, HASH_2};
+    for (size_t at = 0; at < words.count; at += 8) {
+        __m256i parts[4], hash = each(0), bits = _mm256_slli_epi32(load(words.sizes + at), 3);
+        gather(words.folded, words.starts + at, parts);
+        for (size_t part = 0; part < 3; part++) {
+            __m256i key = _mm256_andnot_si256(_mm256_sllv_epi32(each(-1), bits), parts[part]);
+            store(&probes->keys[part][at], key);
+            hash = _mm256_add_epi32(hash, _mm256_mullo_epi32(key, each(factors[part])));
+            bits = _mm256_subs_epu16(bits, each(32));
+        }
+        hash =
+            _mm256_mullo_epi32(_mm256_xor_si256(hash, _mm256_srli_epi32(hash, 15)), each(HASH_MIX));
+        store(&probes->offsets[at], _mm256_slli_epi32(_mm256_srli_epi32(hash, 32 - CACHE_BITS), 4));
+    }
+}
+
+static TARGET size_t probe(const CacheSlot *slots, const WordBlock *block, Probes *probes,
+                           uint32_t *values) {
     const WordBlock words = *block;
     size_t misses = 0;
-    for (size_t at = 0; at < words.count; at++) {
-        __m256i key = key_at(&words, at);
-        /* After two rounds of AES every byte has reached the first four. */
-        __m128i low = _mm256_castsi256_si128(key);
-        __m128i hash = _mm_aesenc_si128(_mm256_extracti128_si256(key, 1), low);
-        hash = _mm_aesenc_si128(_mm_aesenc_si128(hash, low), low);
-        uint32_t place = (uint32_t)_mm_cvtsi128_si32(hash) % CACHE_SLOTS;
-        uint64_t same = top_bits(_mm256_cmpeq_epi8(key, load(&slots[place])));
-        places[at] = place;
-        values[at] = slots[place].value;
-        missed[misses] = (uint32_t)at;
-        misses += (~same & first_bits(KEY_SIZE)) != 0;
+    hash_words(words, probes);
+    for (size_t at = 0; at < words.count; at += 8) {
+        __m256i parts[4], sizes = load(words.sizes + at);
+        __m256i same = _mm256_cmpeq_epi32(sizes, _mm256_min_epu32(sizes, each(SHORT_KEY)));
+        gather(slots, probes->offsets + at, parts);
+        for (size_t part = 0; part < 3; part++)
+            same = _mm256_and_si256(same,
+                                    _mm256_cmpeq_epi32(parts[part], load(&probes->keys[part][at])));
+        store(values + at, parts[3]);
+        uint64_t missed = ~top_bits_of_numbers(same) & first_bits(LESSER(words.count - at, 8));
+        store(probes->missed + misses, _mm256_add_epi32(places_of(missed), each((int)at)));
+        misses += count_bits(missed);
     }
     return misses;
 }
 
+static TARGET size_t find_pairs(const uint32_t *values, size_t count, uint32_t flag,
+                                uint32_t *places) {
+    return find_each_pair(values, count, flag, places);
+}
+
 static TARGET size_t select_values(const uint32_t *values, size_t count, uint32_t flag,
                                    uint32_t *selected) {
-    return select_each(values, count, flag, selected);
+    size_t kept = 0;
+    for (size_t at = 0; at < count; at += 8) {
+        __m256i some = load(values + at);
+        __m256i lacking = _mm256_cmpeq_epi32(_mm256_and_si256(some, each((int)flag)), each(0));
+        uint64_t wanted = ~top_bits_of_numbers(lacking) & first_bits(LESSER(count - at, 8));
+        store(selected + kept, _mm256_permutevar8x32_epi32(some, places_of(wanted)));
+        kept += count_bits(wanted);
+    }
+    return kept;
 }
 
 static TARGET void order(const NumberSet *set, const uint32_t *numbers, size_t count,
@@ -121,5 +181,5 @@ static TARGET void order(const NumberSet *set, const uint32_t *numbers, size_t c
     order_by_rank(set, numbers, count, sorted);
 }
 
-const KernelOps AVX2_OPS = {fold, split, probe, select_values, order};
+const KernelOps AVX2_OPS = {fold, split, probe, select_values, find_pairs, order};
 #endif

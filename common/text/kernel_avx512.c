@@ -5,8 +5,7 @@
 #include <immintrin.h>
 
 #define TARGET                                                                                     \
-    __attribute__((target("avx512f,avx512bw,avx512vl,avx512vbmi,avx512vbmi2,bmi,bmi2,popcnt,"      \
-                          "aes")))
+    __attribute__((target("avx512f,avx512bw,avx512vl,avx512vbmi,avx512vbmi2,bmi,bmi2,popcnt")))
 
 typedef struct {
     __m512i low, high;
@@ -57,9 +56,87 @@ static TARGET size_t split(Splitter *splitter, const uint8_t *stream, size_t siz
     return split_chunks(splitter, stream, size, kinds_of, list_bits, list_flags);
 }
 
-static size_t probe(const CacheSlot *slots, const WordBlock *block, uint32_t *places,
-                    uint32_t *values, uint32_t *missed) {
-    return AVX2_OPS.probe(slots, block, places, values, missed);
+static inline TARGET __m512i each(int number) {
+    return _mm512_set1_epi32(number);
+}
+
+/* The lanes for the items from `at` on, of `count`. */
+static inline TARGET __mmask16 lanes(size_t at, size_t count) {
+    return (__mmask16)_bzhi_u32(0xffff, (unsigned)LESSER(count - at, 16));
+}
+
+static inline TARGET size_t pack(__m512i numbers, __mmask16 wanted, uint32_t *out) {
+    _mm512_storeu_si512(out, _mm512_mask_compress_epi32(numbers, wanted, numbers));
+    return count_bits(wanted);
+}
+
+static inline TARGET __m512i places_from(size_t at) {
+    return _mm512_add_epi32(_mm512_cvtepu8_epi32(_mm512_castsi512_si128(byte_places())),
+                            each((int)at));
+}
+
+/* Reads 16 bytes at each of 16 offsets; parts[i] gets the i-th four bytes of each. That is faster
+ * than the processor's own gathers. */
+static inline TARGET void gather(const void *base, const uint32_t *offsets, __m512i parts[4]) {
+    const char *bytes = base;
+    __m512i rows[4];
+    for (size_t row = 0; row < 4; row++) {
+        rows[row] = _mm512_castsi256_si512(_mm256_loadu2_m128i(
+            (const void *)(bytes + offsets[row + 4]), (const void *)(bytes + offsets[row])));
+        rows[row] = _mm512_inserti32x4(
+            rows[row], _mm_loadu_si128((const void *)(bytes + offsets[row + 8])), 2);
+        rows[row] = _mm512_inserti32x4(
+            rows[row], _mm_loadu_si128((const void *)(bytes + offsets[row + 12])), 3);
+    }
+    __m512i low[2] = {_mm512_unpacklo_epi32(rows[0], rows[1]),
+                      _mm512_unpacklo_epi32(rows[2], rows[3])};
+    __m512i high[2] = {_mm512_unpackhi_epi32(rows[0], rows[1]),
+                       _mm512_unpackhi_epi32(rows[2], rows[3])};
+    parts[0] = _mm512_unpacklo_epi64(low[0], low[1]);
+    parts[1] = _mm512_unpackhi_epi64(low[0], low[1]);
+    parts[2] = _mm512_unpacklo_epi64(high[0], high[1]);
+    parts[3] = _mm512_unpackhi_epi64(high[0], high[1]);
+}
+
+static inline TARGET void hash_words(WordBlock words, Probes *probes) {
+    const int factors[3] = {HASH_0, HASH_1, HASH_2};
+    for (size_t at = 0; at < words.count; at += 16) {
+        __m512i parts[4], hash = each(0), sizes = _mm512_loadu_si512(words.sizes + at);
+        __m512i bits = _mm512_slli_epi32(sizes, 3);
+        gather(words.folded, words.starts + at, parts);
+        for (size_t part = 0; part < 3; part++) {
+            __m512i key = _mm512_andnot_si512(_mm512_sllv_epi32(each(-1), bits), parts[part]);
+            _mm512_storeu_si512(&probes->keys[part][at], key);
+            hash = _mm512_add_epi32(hash, _mm512_mullo_epi32(key, each(factors[part])));
+            bits = _mm512_subs_epu16(bits, each(32));
+        }
+        /* A long word needs no slot, so it reads the first. */
+        hash = _mm512_maskz_mullo_epi32(_mm512_cmple_epu32_mask(sizes, each(SHORT_KEY)),
+                                        _mm512_xor_si512(hash, _mm512_srli_epi32(hash, 15)),
+                                        each(HASH_MIX));
+        _mm512_storeu_si512(&probes->offsets[at],
+                            _mm512_slli_epi32(_mm512_srli_epi32(hash, 32 - CACHE_BITS), 4));
+    }
+}
+
+static TARGET size_t probe(const CacheSlot *slots, const WordBlock *block, Probes *probes,
+                           uint32_t *values) {
+    const WordBlock words = *block;
+    size_t misses = 0;
+    hash_words(words, probes);
+    for (size_t at = 0; at < words.count; at += 16) {
+        __m512i parts[4];
+        __mmask16 same =
+            _mm512_cmple_epu32_mask(_mm512_loadu_si512(words.sizes + at), each(SHORT_KEY));
+        gather(slots, probes->offsets + at, parts);
+        for (size_t part = 0; part < 3; part++)
+            same = _mm512_mask_cmpeq_epi32_mask(same, parts[part],
+                                                _mm512_loadu_si512(&probes->keys[part][at]));
+        _mm512_storeu_si512(values + at, parts[3]);
+        misses += pack(places_from(at), (__mmask16)(~same & lanes(at, words.count)),
+                       probes->missed + misses);
+    }
+    return misses;
 }
 
 static TARGET size_t select_values(const uint32_t *values, size_t count, uint32_t flag,
@@ -67,12 +144,23 @@ static TARGET size_t select_values(const uint32_t *values, size_t count, uint32_
     size_t kept = 0;
     for (size_t at = 0; at < count; at += 16) {
         __m512i some = _mm512_loadu_si512(values + at);
-        __mmask16 wanted = _mm512_mask_test_epi32_mask((__mmask16)first_bits(count - at), some,
-                                                       _mm512_set1_epi32((int)flag));
-        _mm512_storeu_si512(selected + kept, _mm512_mask_compress_epi32(some, wanted, some));
-        kept += count_bits(wanted);
+        kept += pack(some, _mm512_mask_test_epi32_mask(lanes(at, count), some, each((int)flag)),
+                     selected + kept);
     }
     return kept;
+}
+
+static TARGET size_t find_pairs(const uint32_t *values, size_t count, uint32_t flag,
+                                uint32_t *places) {
+    size_t found = 0;
+    for (size_t at = 0; at < count; at += 16) {
+        __m512i both = _mm512_and_si512(_mm512_loadu_si512(values + at),
+                                        _mm512_srli_epi32(_mm512_loadu_si512(values + at + 1), 1));
+        found += pack(places_from(at),
+                      _mm512_mask_test_epi32_mask(lanes(at, count), both, each((int)flag)),
+                      places + found);
+    }
+    return found;
 }
 
 static TARGET void order(const NumberSet *set, const uint32_t *numbers, size_t count,
@@ -80,5 +168,5 @@ static TARGET void order(const NumberSet *set, const uint32_t *numbers, size_t c
     order_by_rank(set, numbers, count, sorted);
 }
 
-const KernelOps AVX512_OPS = {fold, split, probe, select_values, order};
+const KernelOps AVX512_OPS = {fold, split, probe, select_values, find_pairs, order};
 #endif

@@ -57,23 +57,36 @@ static size_t split(Splitter *splitter, const uint8_t *stream, size_t size) {
     return split_chunks(splitter, stream, size, kinds_of, list_bits, list_flags);
 }
 
-static size_t probe(const CacheSlot *slots, const WordBlock *block, uint32_t *places,
-                    uint32_t *values, uint32_t *missed) {
+static size_t probe(const CacheSlot *slots, const WordBlock *block, Probes *probes,
+                    uint32_t *values) {
     const WordBlock words = *block;
     size_t misses = 0;
     for (size_t at = 0; at < words.count; at++) {
-        places[at] = key_hash(key_of(word_at(&words, at))) % CACHE_SLOTS;
-        __builtin_prefetch(&slots[places[at]]);
+        Span word = word_at(&words, at);
+        const uint8_t *mask = key_mask(word.size);
+        uint64_t low = load_64(word.data) & load_64(mask);
+        uint32_t high = load_32(word.data + 8) & load_32(mask + 8);
+        uint64_t hash = (low + (uint64_t)high * HASH_0) * 0x9e3779b97f4a7c15u;
+        probes->keys[0][at] = (uint32_t)low;
+        probes->keys[1][at] = (uint32_t)(low >> 32);
+        probes->keys[2][at] = high;
+        probes->offsets[at] = (uint32_t)(hash >> (64 - CACHE_BITS)) * sizeof *slots;
+        __builtin_prefetch(slot_at(slots, probes->offsets[at]));
     }
     for (size_t at = 0; at < words.count; at++) {
-        const CacheSlot *slot = &slots[places[at]];
-        WordKey held = {{load_64(slot->key), load_64(slot->key + 8), load_64(slot->key + 16),
-                         load_32(slot->key + 24)}};
+        const CacheSlot *slot = slot_at(slots, probes->offsets[at]);
+        uint32_t differs = words.sizes[at] > SHORT_KEY;
+        for (size_t part = 0; part < COUNT_OF(slot->key); part++)
+            differs |= slot->key[part] ^ probes->keys[part][at];
         values[at] = slot->value;
-        missed[misses] = (uint32_t)at;
-        misses += !key_equal(held, key_of(word_at(&words, at)));
+        probes->missed[misses] = (uint32_t)at;
+        misses += differs != 0;
     }
     return misses;
+}
+
+static size_t find_pairs(const uint32_t *values, size_t count, uint32_t flag, uint32_t *places) {
+    return find_each_pair(values, count, flag, places);
 }
 
 static size_t select_values(const uint32_t *values, size_t count, uint32_t flag,
@@ -85,4 +98,4 @@ static void order(const NumberSet *set, const uint32_t *numbers, size_t count, u
     order_by_rank(set, numbers, count, sorted);
 }
 
-const KernelOps SCALAR_OPS = {fold, split, probe, select_values, order};
+const KernelOps SCALAR_OPS = {fold, split, probe, select_values, find_pairs, order};

@@ -14,7 +14,7 @@ void lexicon_reserve(Lexicon *lexicon, size_t words, size_t bytes) {
         out_of_memory();
     lexicon->records =
         memory_resize(lexicon->records, lexicon->record_capacity + LEXICON_SLACK, sizeof(uint32_t));
-    lexicon->records[0] = 0;
+    lexicon->records[0] = lexicon->records[1] = 0;
     lexicon->place_mask = UINT32_MAX >> __builtin_clz((uint32_t)lexicon->record_capacity);
 
     /* Most searches in a small lexicon fail, and are quickest where the first slot is empty. */

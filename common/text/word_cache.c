@@ -2,15 +2,24 @@
 
 #include <stdlib.h>
 
+enum { LONG_SLOTS = 1 << 13 };
+
+/* What `otherwise` said of a word that is too long for a CacheSlot. */
+typedef struct {
+    char text[KEY_SIZE];
+    uint32_t value;
+} LongSlot;
+
 struct WordCache {
     const KernelOps *ops;
     const Lexicon *lexicon;
     uint32_t (*otherwise)(const void *context, Span word);
     const void *context;
-    void *memory;
-    CacheSlot *slots;
-    uint32_t places[BLOCK_WORDS + KERNEL_SLACK], missed[BLOCK_WORDS + KERNEL_SLACK];
+    Probes probes;
     uint64_t hashes[BLOCK_WORDS];
+    uint32_t unsettled[BLOCK_WORDS + 1];
+    CacheSlot slots[CACHE_SLOTS + 1]; /* the last takes what is not to be kept */
+    LongSlot long_slots[LONG_SLOTS];
 };
 
 WordCache *word_cache_create(Kernel kernel, const Lexicon *lexicon,
@@ -21,42 +30,72 @@ WordCache *word_cache_create(Kernel kernel, const Lexicon *lexicon,
     cache->lexicon = lexicon;
     cache->otherwise = otherwise;
     cache->context = context;
-    char *memory = cache->memory = memory_zeroed(CACHE_SLOTS + 1, sizeof(CacheSlot));
-    cache->slots = (CacheSlot *)(memory + -(uintptr_t)memory % sizeof(CacheSlot));
     return cache;
 }
 
 void word_cache_free(WordCache *cache) {
-    if (cache)
-        free(cache->memory);
     free(cache);
 }
 
-/* Each pass asks for the memory that the next one reads, so that the waits overlap. */
-void word_cache_look_up(WordCache *cache, const WordBlock *block, uint32_t *values) {
+static uint32_t ask_otherwise(WordCache *cache, Span word, uint64_t hash) {
+    if (word.size <= SHORT_KEY || word.size >= KEY_SIZE)
+        return cache->otherwise(cache->context, word);
+    LongSlot *slot = &cache->long_slots[hash % LONG_SLOTS];
+    if (slot->text[word.size] || key_difference(slot->text, word.data, word.size)) {
+        WordKey key = key_of(word);
+        memcpy(slot, &key, sizeof key);
+        slot->value = cache->otherwise(cache->context, word);
+    }
+    return slot->value;
+}
+
+/* Settles the words that lie in their first slot of the lexicon or find it empty, and lists the
+ * others. Each pass asks for the memory that the next one reads, so that the waits overlap. */
+static size_t try_first_slots(WordCache *cache, WordBlock words, size_t misses, uint32_t *values) {
     const Lexicon lexicon = *cache->lexicon;
-    size_t misses = cache->ops->probe(cache->slots, block, cache->places, values, cache->missed);
+    const uint32_t *missed = cache->probes.missed;
+    uint32_t *places = cache->unsettled;
+    size_t unsettled = 0;
     for (size_t miss = 0; miss < misses; miss++) {
-        cache->hashes[miss] = lexicon_hash(word_at(block, cache->missed[miss]));
+        cache->hashes[miss] = lexicon_hash(word_at(&words, missed[miss]));
         __builtin_prefetch(lexicon_home(&lexicon, cache->hashes[miss]));
     }
     for (size_t miss = 0; miss < misses; miss++) {
         uint32_t slot = *lexicon_home(&lexicon, cache->hashes[miss]);
-        __builtin_prefetch(&lexicon.records[slot & lexicon.place_mask]);
+        places[miss] = slot & lexicon.place_mask;
+        __builtin_prefetch(&lexicon.records[places[miss]]);
     }
     for (size_t miss = 0; miss < misses; miss++) {
-        uint32_t at = cache->missed[miss];
-        Span word = word_at(block, at);
-        uint32_t value = lexicon_find(&lexicon, word, cache->hashes[miss]);
-        if (cache->otherwise && !value)
-            value = cache->otherwise(cache->context, word);
-        values[at] = value;
-        /* A key without padding could be the start of a longer word. */
-        if (word.size < KEY_SIZE) {
-            WordKey key = key_of(word);
-            CacheSlot *slot = &cache->slots[cache->places[at]];
-            memcpy(slot, &key, sizeof key);
-            slot->value = value;
-        }
+        uint32_t place = places[miss];
+        Span word = word_at(&words, missed[miss]), held = lexicon_word(&lexicon, place);
+        uint64_t differs = key_difference(held.data, word.data, word.size) |
+                           (held.size ^ word.size) | (word.size > KEY_SIZE);
+        values[missed[miss]] = lexicon.records[place];
+        cache->unsettled[unsettled] = (uint32_t)miss;
+        unsettled += (differs != 0) & (place != 0);
+    }
+    return unsettled;
+}
+
+void word_cache_look_up(WordCache *cache, const WordBlock *block, uint32_t *values) {
+    const WordBlock words = *block;
+    const Probes *probes = &cache->probes;
+    size_t misses = cache->ops->probe(cache->slots, block, &cache->probes, values);
+    size_t unsettled = try_first_slots(cache, words, misses, values);
+    for (size_t index = 0; index < unsettled; index++) {
+        uint32_t miss = cache->unsettled[index], at = probes->missed[miss];
+        values[at] = lexicon_find(cache->lexicon, word_at(&words, at), cache->hashes[miss]);
+    }
+    for (size_t miss = 0; cache->otherwise && miss < misses; miss++) {
+        uint32_t at = probes->missed[miss];
+        if (!values[at])
+            values[at] = ask_otherwise(cache, word_at(&words, at), cache->hashes[miss]);
+    }
+    for (size_t miss = 0; miss < misses; miss++) {
+        uint32_t at = probes->missed[miss];
+        size_t slot = GREATER(probes->offsets[at] / sizeof(CacheSlot),
+                              (size_t)(words.sizes[at] > SHORT_KEY) * CACHE_SLOTS);
+        cache->slots[slot] = (CacheSlot){
+            {probes->keys[0][at], probes->keys[1][at], probes->keys[2][at]}, values[at]};
     }
 }

@@ -1,9 +1,8 @@
-/* Finds long phrases in one step per word, however they repeat themselves or each other.
+/* Finds phrases in one step per word, however they repeat themselves or each other.
  *
- * It reads the words backwards, so that its state at a word tells which phrases start there. A
- * state is the list of trie nodes that the text has reached, deepest first, and lists share their
- * tails. Without wildcards that is Aho-Corasick; with them there are too many states to build
- * ahead, so each state and step is made when the text first needs it. */
+ * A state is the list of trie nodes that the text has reached, deepest first, and lists share
+ * their tails. Without wildcards that is Aho-Corasick; with them there are too many states to
+ * build ahead, so each state and step is made when the text first needs it. */
 #pragma once
 
 #include "common/match/image.h"
@@ -12,8 +11,7 @@
 typedef struct {
     uint32_t node, depth;
     uint32_t rest;   /* the state without this node */
-    uint32_t term;   /* the phrase that this node completes, or zero */
-    uint32_t output; /* the first state in this list that has a term, or zero */
+    uint32_t output; /* the first state in this list whose node is a phrase, or zero */
 } State;
 
 /* All zeros but `tables` is a new automaton. */
@@ -22,9 +20,11 @@ typedef struct {
     ARRAY(State) states;
     Edges by_parts, steps;
     ARRAY(uint32_t) pending;
-    ARRAY(uint32_t) reached; /* the state at each word of the last run */
 } Automaton;
 
-/* `hard` has an item behind the last word. */
-void automaton_run(Automaton *automaton, const uint32_t *values, const uint8_t *hard, size_t count);
+/* Call it before the first step from state zero. It may forget all other states. */
+void automaton_start(Automaton *automaton);
+
+/* `symbol` is the phrase_symbol() of the next word. */
+uint32_t automaton_step(Automaton *automaton, uint32_t state, uint32_t symbol);
 void automaton_free(Automaton *automaton);

@@ -15,14 +15,11 @@
 /* A word's value is its token's id above these flags, each true of that token or a wider one. */
 enum {
     WORD_COUNTS = 1,    /* it is a term */
-    WORD_STARTS = 2,    /* it starts a short phrase */
+    WORD_STARTS = 2,    /* it starts a phrase */
     WORD_CONTINUES = 4, /* it has any other place in a phrase */
     WORD_FLAG_BITS = 3,
     ID_LIMIT = 1 << (32 - WORD_FLAG_BITS),
 };
-
-/* The most words of a phrase that is found by walking a trie from each place where it may start. */
-enum { SHORT_PHRASE = 8 };
 
 /* An array that is not needed is NULL. Those without a remark are indexed by id. */
 typedef struct {
@@ -44,14 +41,15 @@ typedef struct {
     Edges members;             /* (token, column) for a term of a category that has phrases */
 
     /* From a first token or a node, by phrase_symbol(), to twice an id, plus one if it goes on. */
-    Edges short_phrases;
-    /* From the root zero backwards through the words, each with the gap behind it. The edge by
-     * zero leads to the term that ends there. */
-    Edges long_phrases;
+    Edges phrases;
 } Tables;
 
 static inline uint32_t word_id(uint32_t value) {
     return value >> WORD_FLAG_BITS;
+}
+
+static inline bool is_term(const Tables *tables, uint32_t id) {
+    return id - 1 < tables->entry_count;
 }
 
 static inline uint32_t phrase_symbol(uint32_t token, bool hard) {

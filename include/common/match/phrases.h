@@ -1,13 +1,15 @@
-/* Finds every phrase of a dictionary in a window of looked-up words. */
+/* Finds every phrase of a dictionary in a stretch of looked-up words.
+ *
+ * It walks the trie from all places where a phrase may start, a word at a time for all of them,
+ * which lets their waits for memory overlap. Where the walks keep going over the same words, as
+ * only contrived text makes them, it gives up and leaves the stretch to the automaton. */
 #pragma once
 
 #include "common/match/automaton.h"
-
-/* The most words that phrases_find() takes at once. */
-enum { PHRASE_STARTS = 1024 };
+#include "common/text/kernel_ops.h"
 
 typedef struct {
-    uint32_t at, length; /* in words of the window */
+    uint32_t at, length; /* in words */
     uint32_t term;
 } PhraseMatch;
 
@@ -15,21 +17,25 @@ typedef struct {
     uint32_t at, node, by;
 } PhraseProbe;
 
-/* All zeros but `automaton.tables` is a new finder. */
+/* All zeros but `ops` and `automaton.tables` is a new finder. */
 typedef struct {
+    const KernelOps *ops;
     Automaton automaton;
-    const uint32_t *values;
-    const uint8_t *hard;
+    ARRAY(uint32_t) places;
     ARRAY(PhraseProbe) open, probes;
     ARRAY(PhraseMatch) found, sorted;
 } PhraseFinder;
 
-/* Behind the `count` words, `values` holds a zero and `hard` any item. */
-void phrases_start(PhraseFinder *finder, const uint32_t *values, const uint8_t *hard, size_t count);
+/* Behind the `size` words `values` holds a zero, and then KERNEL_SLACK items of any kind. */
+typedef struct {
+    const uint32_t *values;
+    const uint8_t *hard;
+    size_t size;
+    size_t starts; /* only phrases that start among so many words are wanted */
+} PhraseText;
 
-/* The matches that start from word `from` and before word `to`, in order of their starts. At one
- * start the longest comes first, then the strictest, then the first in the dictionary. They are
- * valid until the next call. */
-size_t phrases_find(PhraseFinder *finder, size_t from, size_t to, const PhraseMatch **matches);
+/* The matches in order of their starts. At one start the longest comes first, then the strictest,
+ * then the first in the dictionary, unless it is one of terms. They last until the next call. */
+size_t phrases_find(PhraseFinder *finder, PhraseText text, const PhraseMatch **matches);
 
 void phrases_free(PhraseFinder *finder);

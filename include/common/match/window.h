@@ -6,10 +6,10 @@
 #include "common/match/phrases.h"
 #include "common/text/word_cache.h"
 
-/* The arrays hold the words from `from` to `to`, and on to the end of every match. */
+/* The arrays hold `size` words, and go on to the end of every match. */
 typedef struct {
     uint64_t base; /* the number in the document of the word at index zero */
-    size_t from, to;
+    size_t size;
     const uint32_t *values;
     const WordPlace *places; /* only if asked for */
     const PhraseMatch *matches;
@@ -26,7 +26,7 @@ typedef struct {
     ARRAY(uint8_t) hard;
     ARRAY(WordPlace) places;
     uint64_t base;
-    size_t size, done, ready; /* words held, given out, and followed by enough for any phrase */
+    size_t size, done; /* the words held, and how many of them the last stretch had */
     size_t next_beat;
     bool placed, ended;
 } Window;
@@ -36,5 +36,5 @@ void window_free(Window *window);
 
 void window_start(Window *window, Span text, bool placed);
 
-/* False at the end, or once the pulse says to stop. A stretch has at most PHRASE_STARTS words. */
+/* False at the end, or once the pulse says to stop. */
 bool window_next(Window *window, Stretch *stretch);

@@ -18,13 +18,20 @@ typedef struct {
     uint8_t hard[BLOCK_WORDS + KERNEL_SLACK];
 } Splitter;
 
+/* 95% of English words fit a short key, and four such slots fit a cache line. */
+enum { SHORT_KEY = 12, CACHE_BITS = 15, CACHE_SLOTS = 1 << CACHE_BITS };
+
 typedef struct {
-    _Alignas(KEY_READ) char key[KEY_SIZE];
+    _Alignas(16) uint32_t key[SHORT_KEY / 4];
     uint32_t value;
 } CacheSlot;
 
-/* 1 MiB. Half of it misses too often, and twice as much leaves the L2 cache. */
-enum { CACHE_SLOTS = 1 << 15 };
+/* By word of a block: its short key, and the offset in bytes of the slot for that key. */
+typedef struct {
+    uint32_t keys[SHORT_KEY / 4][BLOCK_WORDS + KERNEL_SLACK];
+    uint32_t offsets[BLOCK_WORDS + KERNEL_SLACK];
+    uint32_t missed[BLOCK_WORDS + KERNEL_SLACK];
+} Probes;
 
 /* Scratch space for numbers below a limit: a bit for each, a bit for each word of those, and so
  * on. The bits are all clear between uses. */
@@ -41,13 +48,17 @@ typedef struct {
     /* Finds the words in a stream that ends in a gap, and returns their number. */
     size_t (*split)(Splitter *splitter, const uint8_t *stream, size_t size);
 
-    /* Gives each word its slot's number in `places` and that slot's value in `values`. Lists in
-     * `missed` the words whose slot holds another key, and returns their number. */
-    size_t (*probe)(const CacheSlot *slots, const WordBlock *block, uint32_t *places,
-                    uint32_t *values, uint32_t *missed);
+    /* Gives each word the value in its slot. Lists in `missed` the words that are too long or
+     * whose slot holds another key, and returns their number. The block is one from `split`, whose
+     * unused starts lie within the stream too. */
+    size_t (*probe)(const CacheSlot *slots, const WordBlock *block, Probes *probes,
+                    uint32_t *values);
 
     /* Copies the values that have `flag`, and returns their number. */
     size_t (*select)(const uint32_t *values, size_t count, uint32_t flag, uint32_t *selected);
+
+    /* Lists the places of the values that have `flag` while the next one has twice `flag`. */
+    size_t (*find_pairs)(const uint32_t *values, size_t count, uint32_t flag, uint32_t *places);
 
     /* Puts distinct numbers in ascending order. */
     void (*order)(const NumberSet *set, const uint32_t *numbers, size_t count, uint32_t *sorted);

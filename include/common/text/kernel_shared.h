@@ -154,6 +154,28 @@ SHARED size_t split_chunks(Splitter *splitter, const uint8_t *stream, size_t siz
     return started;
 }
 
+/* A short key's slot is the top CACHE_BITS of the sum of its parts times these, once more mixed. */
+enum { HASH_0 = 0x2c1b3c6d, HASH_1 = 0x297a2d39, HASH_2 = 0x7feb352d, HASH_MIX = 0x45d9f3b5 };
+
+SHARED const CacheSlot *slot_at(const CacheSlot *slots, uint32_t offset) {
+    return (const CacheSlot *)((const char *)slots + offset);
+}
+
+SHARED size_t find_each_pair(const uint32_t *values, size_t count, uint32_t flag,
+                             uint32_t *places) {
+    size_t found = 0;
+    for (size_t first = 0; first < count; first += 8) {
+        uint32_t any = 0;
+        for (size_t at = 0; at < 8; at++)
+            any |= values[first + at] & values[first + at + 1] >> 1;
+        for (size_t at = first; (any & flag) && at < LESSER(first + 8, count); at++) {
+            places[found] = (uint32_t)at;
+            found += (values[at] & values[at + 1] >> 1 & flag) != 0;
+        }
+    }
+    return found;
+}
+
 SHARED size_t select_each(const uint32_t *values, size_t count, uint32_t flag, uint32_t *selected) {
     size_t kept = 0;
     for (size_t at = 0; at < count; at++) {

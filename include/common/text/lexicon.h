@@ -15,7 +15,7 @@ typedef struct {
     uint32_t place_mask;
 } Lexicon;
 
-enum { LEXICON_FIRST = 1, LEXICON_SLACK = KEY_READ / 4 };
+enum { LEXICON_FIRST = 2, LEXICON_SLACK = KEY_READ / 4 };
 
 /* The bytes of words that one lexicon can hold. */
 #define LEXICON_LIMIT ((uint64_t)1 << 31)
@@ -27,7 +27,7 @@ void lexicon_free(Lexicon *lexicon);
 uint32_t lexicon_add(Lexicon *lexicon, Span word, uint64_t hash);
 
 static inline uint64_t lexicon_hash(Span word) {
-    return word.size <= KEY_SIZE ? key_hash(key_of(word)) : hash_span(word, 0);
+    return word.size <= KEY_SIZE ? key_hash(word) : hash_span(word, 0);
 }
 
 static inline Span lexicon_word(const Lexicon *lexicon, size_t place) {
@@ -49,7 +49,7 @@ static inline uint32_t *lexicon_slot(const Lexicon *lexicon, Span word, uint64_t
     while (*slot) {
         if (((*slot ^ hash) & ~lexicon->place_mask) == 0) {
             Span held = lexicon_word(lexicon, *slot & lexicon->place_mask);
-            if (held.size == word.size && key_equal(key_of(held), key_of(word)) &&
+            if (held.size == word.size && !key_difference(held.data, word.data, word.size) &&
                 (word.size <= KEY_SIZE || span_equal(held, word)))
                 break;
         }

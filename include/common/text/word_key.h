@@ -7,8 +7,10 @@
 /* With a value of four bytes a key fills half a cache line, and holds 14 Cyrillic letters. */
 enum { KEY_SIZE = 28, KEY_READ = 32 };
 
+typedef uint64_t KeyHalf __attribute__((vector_size(16)));
+
 typedef struct {
-    uint64_t parts[4];
+    KeyHalf low, high;
 } WordKey;
 
 /* The KEY_READ bytes from KEY_MASKS + KEY_SIZE - n keep the first n bytes of a key. */
@@ -30,18 +32,25 @@ static inline const uint8_t *key_mask(size_t size) {
     return KEY_MASKS + KEY_SIZE - LESSER(size, (size_t)KEY_SIZE);
 }
 
+static inline KeyHalf load_half(const void *bytes) {
+    KeyHalf half;
+    memcpy(&half, bytes, sizeof half);
+    return half;
+}
+
 /* KEY_READ bytes can be read from the start of the word. */
 static inline WordKey key_of(Span word) {
     const uint8_t *mask = key_mask(word.size);
-    WordKey key;
-    for (size_t part = 0; part < 4; part++)
-        key.parts[part] = load_64(word.data + 8 * part) & load_64(mask + 8 * part);
-    return key;
+    return (WordKey){load_half(word.data) & load_half(mask),
+                     load_half(word.data + 16) & load_half(mask + 16)};
 }
 
-static inline bool key_equal(WordKey a, WordKey b) {
-    return ((a.parts[0] ^ b.parts[0]) | (a.parts[1] ^ b.parts[1]) | (a.parts[2] ^ b.parts[2]) |
-            (a.parts[3] ^ b.parts[3])) == 0;
+/* Zero where the keys of the two words are equal, given that their sizes are. */
+static inline uint64_t key_difference(const char *a, const char *b, size_t size) {
+    const uint8_t *mask = key_mask(size);
+    KeyHalf difference = ((load_half(a) ^ load_half(b)) & load_half(mask)) |
+                         ((load_half(a + 16) ^ load_half(b + 16)) & load_half(mask + 16));
+    return difference[0] | difference[1];
 }
 
 static inline uint64_t mix_64(uint64_t a, uint64_t b) {
@@ -50,7 +59,11 @@ static inline uint64_t mix_64(uint64_t a, uint64_t b) {
 }
 
 /* Each constant has a byte that UTF-8 lacks, so that no word makes a factor zero. */
-static inline uint64_t key_hash(WordKey key) {
-    return mix_64(key.parts[0] ^ 0x9e3779f97f4a7c15u, key.parts[1] ^ 0xbf58476dfce4e5b9u) +
-           mix_64(key.parts[2] ^ 0x94d049fb133111ebu, key.parts[3] ^ 0xd6e8feb86659fd93u);
+static inline uint64_t key_hash(Span word) {
+    const uint8_t *mask = key_mask(word.size);
+    uint64_t parts[4];
+    for (size_t part = 0; part < 4; part++)
+        parts[part] = load_64(word.data + 8 * part) & load_64(mask + 8 * part);
+    return mix_64(parts[0] ^ 0x9e3779f97f4a7c15u, parts[1] ^ 0xbf58476dfce4e5b9u) +
+           mix_64(parts[2] ^ 0x94d049fb133111ebu, parts[3] ^ 0xd6e8feb86659fd93u);
 }
