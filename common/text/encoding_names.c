@@ -87,6 +87,9 @@ bool encoding_resolve(Span name, bool declared, Encoding *encoding) {
     char key[sizeof encoding->name] = "";
     if (name.size >= sizeof key || !spell(name, encoding->name, key) || !key[0])
         return false;
+    /* "de" or "fr" is a language in the wrong place; iconv would take a national ASCII of 1970. */
+    if (strlen(key) == 2 && key[1] >= 'A')
+        return false;
     respell(key, declared, encoding);
 
     Span resolved = span_of(encoding->name);

@@ -185,7 +185,7 @@ static bool read_document(Extractor *extractor, const Document *document, Prose 
     bool is_read = true, is_settled;
     switch (document->type) {
     case DOCUMENT_FIELD:
-        prose->text = document->charset.size ? decode_text(extractor, document, bytes) : bytes;
+        prose->text = bytes; /* the reader has decoded its file */
         return true;
     case DOCUMENT_TEXT:
         prose->text = decode_text(extractor, document, bytes);

@@ -118,7 +118,7 @@ static inline bool ends_tag(const KnownTag *tag, const char *open, const char *c
     return *close == '>' && is_outside_quotes(open, close);
 }
 
-/* Copies more than it must, into the room that html_extract() leaves. */
+/* Copies more than it must, into the buffer's slack. */
 static inline char *copy_text(char *out, const char *at, const char *end) {
     size_t size = (size_t)(end - at);
     memcpy(out, at, COPY_STEP);
@@ -186,16 +186,10 @@ static const char *read_stretch(HtmlParser *parser, HtmlReader *reader, const ch
 }
 
 void html_extract(HtmlParser *parser, HtmlPage *page, Buffer *out, Pace *pace) {
-    Span text = page->text;
-    HtmlReader reader = {.elements = &parser->elements, .page = page, .pace = pace};
-    reader.end = text.data + text.size;
-    /* Only character references grow, by a fifth at most. */
-    reader.out = buffer_reserve(out, text.size + text.size / 5 + 1);
-    reader.open[HTML_INLINE_COUNTER] = reader.open[HTML_BREAK_COUNTER] = PTRDIFF_MAX / 2;
-
-    for (const char *at = text.data; at < reader.end;) {
+    HtmlReader reader = html_reader_start(&parser->elements, page, out, pace);
+    for (const char *at = page->text.data; at < reader.end;) {
         ptrdiff_t size = LESSER(reader.end - at, STRETCH);
         at = pace_add(pace, size) ? read_stretch(parser, &reader, at, at + size) : reader.end;
     }
-    out->size = (size_t)((reader.hidden.from ? reader.hidden.from : reader.out) - out->data);
+    html_reader_finish(&reader, out);
 }

@@ -5,6 +5,21 @@
 #include "common/text/html_syntax.h"
 #include "common/text/references.h"
 
+HtmlReader html_reader_start(const HtmlElements *elements, HtmlPage *page, Buffer *out,
+                             Pace *pace) {
+    Span text = page->text;
+    HtmlReader reader = {.elements = elements, .page = page, .pace = pace};
+    reader.end = text.data + text.size;
+    /* Only character references grow, by a fifth at most. */
+    reader.out = buffer_reserve(out, text.size + text.size / 5 + 1);
+    reader.open[HTML_INLINE_COUNTER] = reader.open[HTML_BREAK_COUNTER] = PTRDIFF_MAX / 2;
+    return reader;
+}
+
+void html_reader_finish(const HtmlReader *reader, Buffer *out) {
+    out->size = (size_t)((reader->hidden.from ? reader->hidden.from : reader->out) - out->data);
+}
+
 /* An end tag that closes nothing makes no gap. */
 static void count_tag(HtmlReader *reader, HtmlElement element, bool closing) {
     if (closing && !reader->open[element.counter])

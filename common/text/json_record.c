@@ -70,7 +70,8 @@ static inline uint64_t copy_block(const char *at, char *out) {
     for (int part = 0; part < 64; part += 16) {
         Sixteen bytes = sixteen_load(at + part);
         memcpy(out + part, &bytes, sizeof bytes);
-        bits |= sixteen_bits((Sixteen)((bytes == '"') | (bytes == '\\') | (bytes < ' '))) << part;
+        /* Flipping one bit puts the quote right after the controls. */
+        bits |= sixteen_bits((Sixteen)(((bytes ^ 2) <= ' ') | (bytes == '\\'))) << part;
     }
     return bits;
 }
@@ -223,7 +224,7 @@ static bool read_members(JsonRecord *record, Parser *parser) {
             return false;
         }
         offer(record, key, kind, value);
-    } while (pace_add(parser->pace, parser->at - start) && take(parser, ','));
+    } while (take(parser, ',') && pace_add(parser->pace, parser->at - start));
     return take(parser, '}');
 }
 
@@ -240,7 +241,7 @@ bool json_record_read(JsonRecord *record, Span line, Pace *pace, Error *error) {
     if (!read_members(record, &parser)) {
         if (parser.at == parser.end)
             return FAIL(error, "the line ends inside its JSON object");
-    } else if (ascii_skip_space(parser.at, parser.end) == parser.end) {
+    } else if (!peek(&parser) && parser.at == parser.end) {
         return true;
     }
     return FAIL(error, "the line is not valid JSON at its byte %td", parser.at - line.data + 1);

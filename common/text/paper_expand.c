@@ -115,12 +115,12 @@ static void define(Expander *expander, Span command, const TexMeaning *meaning) 
         (known && span_is(command, "providecommand")))
         return;
     Piece piece = {.text = definition.body};
-    if (meaning->kind != TEX_LET) {
-        piece.expands = !definition.takes_arguments && !uses_internals(piece.text, frame->in.pace);
-    } else if (macro_named(expander, definition.body)) {
-        piece.text = macro_named(expander, definition.body)->text;
-        piece.expands = macro_named(expander, definition.body)->expands;
-    }
+    piece.expands = !definition.takes_arguments && !uses_internals(piece.text, frame->in.pace);
+    const Piece *original = meaning->kind == TEX_LET && piece.text.size
+                                ? macro_named(expander, span_from(piece.text, 1))
+                                : NULL;
+    if (original && original->expands)
+        piece.text = original->text;
     if (known && known->text.data == piece.text.data)
         return;
     expander->epoch++;

@@ -5,6 +5,7 @@
 #include "common/text/references.h"
 #include "common/text/tex_arguments.h"
 
+#include <stdlib.h>
 #include <uninorm.h>
 #include <unistr.h>
 
@@ -134,11 +135,16 @@ static void read_accent(Reader *reader, const TexMeaning *accent) {
         put(reader, HARD_GAP);
         return;
     }
-    for (; count && uc_composition(letter, marks[count - 1]); count--)
-        letter = uc_composition(letter, marks[count - 1]);
-    char *out = put_code_point(buffer_reserve(reader->out, 4 * (1 + count)), letter);
-    while (count)
-        out = put_code_point(out, marks[--count]);
+    ucs4_t written[1 + MOST_ACCENTS] = {letter}, composed[4 + MOST_ACCENTS];
+    for (size_t at = 0; at < count; at++)
+        written[count - at] = marks[at];
+    size_t size = COUNT_OF(composed);
+    ucs4_t *codes = memory_checked(u32_normalize(UNINORM_NFC, written, 1 + count, composed, &size));
+    char *out = buffer_reserve(reader->out, 4 * size);
+    for (size_t at = 0; at < size; at++)
+        out = put_code_point(out, codes[at]);
+    if (codes != composed)
+        free(codes);
     reader->out->size = (size_t)(out - reader->out->data);
 }
 

@@ -125,6 +125,17 @@ void tex_skip_settings(TexInput *in) {
         in->at = start;
 }
 
+static void skip_optional_length(TexInput *in) {
+    const char *start = in->at;
+    Span option;
+    if (!tex_take_option(in, &option))
+        return;
+    TexInput inside = tex_input(option, in->pace);
+    take_length(&inside, true);
+    if (inside.at < inside.end && !take_command(&inside, &option))
+        in->at = start;
+}
+
 static void skip_coordinates(TexInput *in) {
     Span unused;
     if (ascii_starts(in->at, in->end, "("))
@@ -140,6 +151,9 @@ const char *tex_skip_arguments(TexInput *in, const char *signature) {
         case 'O':
             if (ascii_starts(in->at, in->end, "["))
                 tex_take_option(in, &unused);
+            break;
+        case 'D':
+            skip_optional_length(in);
             break;
         case 'o':
             while (tex_take_option(in, &unused))
@@ -173,6 +187,14 @@ const char *tex_skip_arguments(TexInput *in, const char *signature) {
         }
 }
 
+static bool take_command_as_body(TexInput *in, TexDefinition *definition) {
+    Span name;
+    if (!take_command(in, &name))
+        return false;
+    definition->body = span_between(name.data - 1, in->at);
+    return true;
+}
+
 /* \def\name#1#2{body} */
 static void take_def(TexInput *in, TexDefinition *definition) {
     if (!take_command(in, &definition->name))
@@ -197,8 +219,8 @@ static void take_new_command(TexInput *in, TexDefinition *definition) {
         definition->name = span_from(span_trim(inside), 1);
     while (tex_take_option(in, &inside))
         definition->takes_arguments |= !span_is(span_trim(inside), "0");
-    if (!tex_take_group(in, TEX_ANYWHERE, &definition->body) && take_command(in, &inside))
-        definition->body = span_between(inside.data - 1, in->at);
+    if (!tex_take_group(in, TEX_ANYWHERE, &definition->body))
+        take_command_as_body(in, definition);
 }
 
 /* \let\name=\other */
@@ -206,7 +228,7 @@ static void take_let(TexInput *in, TexDefinition *definition) {
     if (!take_command(in, &definition->name))
         return;
     tex_take(in, '=');
-    if (!take_command(in, &definition->body) && in->at < in->end && (uint8_t)*in->at < 0x80)
+    if (!take_command_as_body(in, definition) && in->at < in->end && (uint8_t)*in->at < 0x80)
         in->at++;
 }
 

@@ -42,7 +42,7 @@ static const TexMeaning COMMANDS[] = {
     {"toprule midrule bottomrule addlinespace", TEX_PLAIN, "O|"},
     {"cline cmidrule hhline", TEX_PLAIN, "o(n|"},
 
-    {"\\", TEX_PLAIN, "*O "},
+    {"\\", TEX_PLAIN, "*D "},
     {", ; : quad qquad enspace enskip thinspace space nobreakspace par newline hfill hfil vfill "
      "smallskip medskip bigskip newpage clearpage cleardoublepage twocolumn",
      TEX_PLAIN, " "},

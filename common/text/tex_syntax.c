@@ -4,6 +4,7 @@
 
 /* A sound document spends twice its size at most. */
 enum { ALLOWANCE_PER_BYTE = 16, FREE_REACH = 32, LONGEST_ENVIRONMENT = 48 };
+enum { LONGEST_BLANK_LINE = 256 };
 
 TexInput tex_input(Span source, Pace *pace) {
     return (TexInput){source.data, source.data + source.size, ALLOWANCE_PER_BYTE * source.size,
@@ -55,6 +56,7 @@ static const char *next_line(const char *at, const char *end) {
 }
 
 static bool ends_paragraph(const char *at, const char *end) {
+    end = at + LESSER(end - at, LONGEST_BLANK_LINE);
     return ascii_is_line_end(*at) && (at = next_line(at, end)) < end && ascii_is_line_end(*at);
 }
 

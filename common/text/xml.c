@@ -177,7 +177,7 @@ static const char *read_special(Reader *reader, const char *at, const char *end,
         at = ascii_skip_space(at + ascii_starts(at, end, ";"), end);
     }
     buffer_add_byte(out, HARD_GAP);
-    return at;
+    return ascii_starts(at, end, "]>") ? at + 2 : at;
 }
 
 bool xml_extract(Span text, uint64_t max_size, Buffer *out, Pace *pace, Error *problem) {

@@ -20,5 +20,9 @@ typedef struct {
     } hidden;
 } HtmlReader;
 
+/* Makes room in `out` for all the page's prose, which html_reader_finish() adds to its size. */
+HtmlReader html_reader_start(const HtmlElements *elements, HtmlPage *page, Buffer *out, Pace *pace);
+void html_reader_finish(const HtmlReader *reader, Buffer *out);
+
 /* Reads the markup, reference or plain byte at `at`, and returns what follows it. */
 const char *html_read_stop(HtmlReader *reader, const char *at);

@@ -16,7 +16,7 @@ Span tex_take_file_name(TexInput *in);
 
 typedef struct {
     Span name; /* without the backslash; nothing unless a command is defined */
-    Span body; /* of \let, the other command */
+    Span body; /* of \let, the other command with its backslash */
     bool takes_arguments;
 } TexDefinition;
 

@@ -5,6 +5,7 @@
  *   N  a long argument   u  a URL or a path        f  a file's name, perhaps without braces
  *   d  a length          (  coordinates            w  all up to white space
  *   _  white space       O  an optional argument that follows without a space
+ *   D  an optional length
  * Part of it:
  *   t  an argument in the running text             p  an argument between hard gaps
  *   T  the title         |  a hard gap             a space is a soft gap */
