@@ -1,0 +1,99 @@
+#include "common/text/decode.h"
+#include "unit/unit.h"
+
+typedef struct {
+    const char *choice, *declared;
+    Span bytes;
+    const char *text;
+} DecodeCase;
+
+START_TEST(the_mark_decides_then_the_declaration_then_the_user) {
+    const DecodeCase cases[] = {
+        {NULL, "", SPAN("caf\xe9"), "caf\xe9"},
+        {"latin-1", "", SPAN("caf\xe9"), "café"},
+        {"latin-1", "", SPAN("\xef\xbb\xbfé"), "é"},
+        {"latin-1", "koi8-r", SPAN("\xff\xfe\xe9\0"), "é"},
+        {NULL, "", SPAN("\xfe\xff\0\xe9"), "é"},
+        {NULL, "", SPAN("\xff\xfe\0\0\xe9\0\0\0"), "é"},
+        {"latin-1", "windows-1251", SPAN("\xea\xee\xf2"), "кот"},
+        {"latin-1", "utf8", SPAN("é"), "é"},
+        {"latin-1", "klingon", SPAN("\xe9"), "é"},
+        {"latin-1", "", SPAN("\x9c"), "\xc2\x9c"},
+        {NULL, "ISO-8859-1", SPAN("\x9c"), "œ"},
+        {NULL, " \"us-ascii\" ", SPAN("\x9c"), "œ"},
+        {"cp1252", "", SPAN("x\x81y"), "x\xc2\x81y"},
+        {"ascii", "", SPAN("x\xe9y"), "x\xffy"},
+        {"utf-16", "", SPAN("x\0\0\xd8y\0z"), "x\xffy\xff"},
+        {"shift_jis", "", SPAN("\x87\x40\x82"), "①\xff"},
+        {"windows-1258", "", SPAN("xa"), "xa"},
+    };
+    for (const DecodeCase *one = cases; one < cases + COUNT_OF(cases); one++) {
+        Decoder *decoder = decoder_create(one->choice, (Pulse){0});
+        assert_span(decoder_decode(decoder, one->bytes, span_of(one->declared)), one->text);
+        decoder_free(decoder);
+    }
+}
+END_TEST
+
+START_TEST(names_are_known_as_people_spell_them) {
+    Span known = SPAN("latin-1,Latin_1,latin-2,utf8,UTF_8,utf-8-sig,utf-16-le,iso8859_15,"
+                      "ISO_8859-2,windows1250,win-1251,cp-1252,cp437,mac_roman,Shift_JIS,euc_jp,"
+                      "gb2312,gb18030,big5,ks_c_5601-1987,koi8_u,iso-2022-jp,tis-620,ansi");
+    while (known.size) {
+        Span name = span_cut(&known, ',');
+        ck_assert_msg(encoding_is_known(name), "%.*s", SPAN_ARGS(name));
+    }
+    const char *unknown[] = {"",
+                             "-",
+                             "klingon",
+                             "latin1//IGNORE",
+                             "cp99999",
+                             "utf 8 please",
+                             "a-name-that-is-longer-than-that-of-any-encoding"};
+    for (size_t at = 0; at < COUNT_OF(unknown); at++)
+        ck_assert_msg(!encoding_is_known(span_of(unknown[at])), "%s", unknown[at]);
+}
+END_TEST
+
+START_TEST(one_decoder_serves_many_encodings_and_keeps_no_state) {
+    Decoder *decoder = decoder_create(NULL, (Pulse){0});
+    Span names = SPAN("cp1250 cp1252 cp1254 cp1256 cp1257 l2 l3 l4 l6 l9 cp1250 l9 l2");
+    while (names.size)
+        assert_span(decoder_decode(decoder, SPAN("\xe9"), span_cut(&names, ' ')), "é");
+    assert_span(decoder_decode(decoder, SPAN("\x1b$B$\""), SPAN("iso-2022-jp")), "あ");
+    assert_span(decoder_decode(decoder, SPAN("$\""), SPAN("iso-2022-jp")), "$\"");
+    decoder_free(decoder);
+}
+END_TEST
+
+START_TEST(pieces_give_what_the_whole_does) {
+    const char *encodings[] = {"utf-16", "utf-32", "gb18030", "shift_jis", "cp1252", "cp1255"};
+    Random random = {7};
+    for (size_t round = 0; round < 10 * COUNT_OF(encodings); round++) {
+        Buffer bytes = {0}, joined = {0};
+        buffer_add(&bytes, SPAN("text"));
+        for (size_t left = round < COUNT_OF(encodings) ? 70000 : 300; left; left--)
+            buffer_add_byte(&bytes, (char)random_next(&random));
+        Decoder *decoder = decoder_create(encodings[round % COUNT_OF(encodings)], (Pulse){0});
+        Span rest = buffer_span(&bytes);
+        ck_assert(decoder_start(decoder, &rest));
+        while (rest.size) {
+            Span piece = {rest.data, random_below(&random, LESSER(rest.size, 9) + 1)};
+            rest = span_from(rest, piece.size);
+            decoder_continue(decoder, piece, !rest.size, &joined);
+        }
+        Span whole = decoder_decode(decoder, buffer_span(&bytes), SPAN(""));
+        ck_assert_msg(span_equal(whole, buffer_span(&joined)), "round %zu", round);
+        decoder_free(decoder);
+        buffer_free(&bytes);
+        buffer_free(&joined);
+    }
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, the_mark_decides_then_the_declaration_then_the_user);
+    tcase_add_test(tests, names_are_known_as_people_spell_them);
+    tcase_add_test(tests, one_decoder_serves_many_encodings_and_keeps_no_state);
+    tcase_add_test(tests, pieces_give_what_the_whole_does);
+}
