@@ -83,6 +83,9 @@ static void fetch_block(Archive *archive, uint64_t position) {
     la_int64_t offset = 0;
     int result = complete ? ARCHIVE_EOF
                           : archive_read_data_block(archive->feed.reader, &data, &size, &offset);
+    /* An entry whose attributes are damaged can yield no data without a complaint. */
+    if (result == ARCHIVE_EOF && archive->by_directory && position != archive->member.size)
+        result = ARCHIVE_WARN;
     if (feed_checked(&archive->feed, result) == ARCHIVE_EOF) {
         archive->last_block = true;
         /* A sparse member may end in a hole. */
@@ -157,6 +160,11 @@ Archive *archive_open(Stream *input, Content format, bool compressed) {
         if (input->seek)
             archive->zip_end = zip_find_end(input);
         archive->by_directory = archive->zip_end.found;
+        /* libarchive does not recognise a zip without entries. */
+        archive->over = archive->by_directory && !archive->zip_end.entries &&
+                        span_starts(stream_peek(input, 4), "PK\5\6");
+        if (archive->over)
+            return archive;
     }
     /* A failure shows again at the first header. */
     (void)start_reader(archive, input);
@@ -256,7 +264,8 @@ bool archive_next(Archive *archive, Member *member) {
             target = archive_entry_symlink(entry);
             member->kind = MEMBER_SYMBOLIC_LINK;
             member->target = span_of(target ? target : "");
-        } else if (type != AE_IFREG && type != 0) {
+        } else if (type != AE_IFREG && type != 0 && !(archive->zip && archive_entry_size(entry))) {
+            /* What zip read from a pipe is marked as one, and has content all the same. */
             continue;
         }
         if (!member->path.size) {

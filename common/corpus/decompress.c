@@ -91,12 +91,18 @@ Stream *decompress_open(Stream *input, Content content) {
                   : content == CONTENT_XZ ? archive_read_support_filter_xz(reader)
                                           : archive_read_support_filter_bzip2(reader);
     feed_checked(&filter->feed, archive_read_support_format_raw(reader));
+    feed_checked(&filter->feed, archive_read_support_format_empty(reader));
     /* With a warning, libarchive would start another program. */
-    if (feed_checked(&filter->feed, support) != ARCHIVE_OK)
+    if (feed_checked(&filter->feed, support) != ARCHIVE_OK) {
         fail(filter, "cannot be read, as libarchive was built without that format");
-    else if (feed_open(&filter->feed, false) != ARCHIVE_OK ||
-             feed_checked(&filter->feed, archive_read_next_header(reader, &entry)) != ARCHIVE_OK ||
-             archive_filter_count(reader) < 2)
+        return &filter->stream;
+    }
+    int result = feed_open(&filter->feed, false);
+    if (result == ARCHIVE_OK)
+        result = feed_checked(&filter->feed, archive_read_next_header(reader, &entry));
+    if (result < ARCHIVE_OK || archive_filter_count(reader) < 2)
         fail_in_library(filter);
+    else if (result == ARCHIVE_EOF)
+        finish(filter);
     return &filter->stream;
 }

@@ -160,11 +160,22 @@ SourceEvent source_enter(Source *source, Stream *raw, const Naming *naming, Buff
 }
 
 Stream *source_member_bytes(Source *source, Buffer *problem) {
-    const Member *member = &source->inner->member;
+    Container *container = source->inner;
+    const Member *member = &container->member;
     if (member->kind == MEMBER_FILE)
         return member->stream;
-    buffer_format(problem, "is a link to %.*s", SPAN_ARGS(member->target));
-    return NULL;
+    if (!container->outer && !source->links)
+        source->links = links_gather(&source->file, source->rules);
+    Span content = {0};
+    const char *obstacle = container->outer
+                               ? "but links are not followed in an archive inside another"
+                               : links_follow(source->links, member, &content);
+    if (obstacle) {
+        buffer_format(problem, "is a link to %.*s, %s", SPAN_ARGS(member->target), obstacle);
+        return NULL;
+    }
+    memory_stream_start(&container->linked, &source->reading, content);
+    return &container->linked.stream;
 }
 
 SourceEvent source_enter_member(Source *source, const Naming *naming, Buffer *into) {

@@ -37,6 +37,8 @@ static void close_file(Source *source) {
     if (source->file.descriptor >= 0)
         (void)close(source->file.descriptor); /* it was only read */
     source->file.descriptor = -1;
+    links_free(source->links);
+    source->links = NULL;
     source->reading.failure = NULL;
     source->reading.failure_errno = 0;
     source->warning.size = 0;

@@ -73,7 +73,8 @@ static Span peek_head(Stream *input, uint64_t limit) {
         Span line = {ready.data + start, end - start};
         if (line.size == 1 || span_is(line, "\r\n"))
             return (Span){ready.data, end};
-        if (start && starts_record(line))
+        line = span_trim(line);
+        if (line.size >= 8 + !start && starts_record(span_from(line, line.size - 8)))
             break;
         start = end;
     }

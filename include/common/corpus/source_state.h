@@ -4,6 +4,7 @@
 
 #include "common/corpus/archive.h"
 #include "common/corpus/layer.h"
+#include "common/corpus/links.h"
 #include "common/corpus/records.h"
 
 /* Within the steps, a failure travels in the Reading, so its event is free for this. */
@@ -17,8 +18,6 @@ typedef struct {
     bool alone;       /* the archive is named as one paper, so it holds no others */
     bool held_papers; /* other papers were found inside */
 } Paper;
-
-typedef struct Links Links;
 
 typedef struct Container {
     struct Container *outer;
@@ -42,7 +41,7 @@ struct Source {
     bool named, regular, started;
     size_t path_size;
     Container *inner;
-    Links *links;
+    Links *links; /* from the first link that is needed */
     Buffer name;
     Record record;  /* the item in the making */
     Buffer warning; /* on the last document, still to be given */

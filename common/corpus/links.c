@@ -1,0 +1,187 @@
+#include "common/corpus/links.h"
+
+#include "common/corpus/layer.h"
+
+#include <stdlib.h>
+
+enum { LONGEST_CHAIN = 8 };
+
+typedef struct {
+    char *path;
+    char *target;   /* of a link */
+    Buffer content; /* of a member that links lead to */
+    const char *problem;
+    bool seen;
+} Entry;
+
+/* Sorted by path. */
+typedef ARRAY(Entry) Entries;
+
+struct Links {
+    Entries links, wanted;
+    size_t memory;
+    Buffer path;
+};
+
+static int by_path(const void *left, const void *right) {
+    return strcmp(((const Entry *)left)->path, ((const Entry *)right)->path);
+}
+
+static void free_entry(Entry *entry) {
+    free(entry->path);
+    free(entry->target);
+    buffer_free(&entry->content);
+}
+
+/* Of entries with one path, one stays; it leads nowhere if they disagree. */
+static void sort_entries(Entries *entries) {
+    size_t kept = 0;
+    if (entries->count)
+        qsort(entries->items, entries->count, sizeof(Entry), by_path);
+    for (size_t at = 0; at < entries->count; at++) {
+        Entry *entry = &entries->items[at], *last = kept ? &entries->items[kept - 1] : NULL;
+        if (!last || by_path(last, entry) != 0) {
+            entries->items[kept++] = *entry;
+            continue;
+        }
+        if (last->target && entry->target && strcmp(last->target, entry->target) != 0)
+            last->target[0] = '\0';
+        free_entry(entry);
+    }
+    entries->count = kept;
+}
+
+static Entry *find(const Entries *entries, const char *path) {
+    Entry key = {.path = (char *)path};
+    return entries->count ? bsearch(&key, entries->items, entries->count, sizeof key, by_path)
+                          : NULL;
+}
+
+/* Resolves "." and ".."; a path that leaves the archive keeps a "..", so it is never found. */
+static void add_steps(Buffer *path, Span steps) {
+    while (steps.size) {
+        Span step = span_cut(&steps, '/'), last = naming_own_name(buffer_span(path));
+        if (span_is(step, "..") && last.size && !span_is(last, "..")) {
+            path->size -= LESSER(path->size, last.size + 1);
+        } else if (step.size && !span_is(step, ".")) {
+            if (path->size)
+                buffer_add_byte(path, '/');
+            buffer_add(path, step);
+        }
+    }
+}
+
+static const char *path_of(Links *links, const Member *member) {
+    links->path.size = 0;
+    add_steps(&links->path, member->path);
+    return buffer_string(&links->path);
+}
+
+static const char *target_of(Links *links, const Member *link) {
+    links->path.size = 0;
+    if (link->kind == MEMBER_SYMBOLIC_LINK) {
+        if (span_starts(link->target, "/"))
+            return "";
+        add_steps(&links->path, link->path);
+        add_steps(&links->path, SPAN(".."));
+    }
+    add_steps(&links->path, link->target);
+    return buffer_string(&links->path);
+}
+
+static const char *end_of_chain(const Links *links, const char *path) {
+    const Entry *link;
+    for (int step = 0; step < LONGEST_CHAIN && (link = find(&links->links, path)); step++)
+        path = link->target;
+    return path;
+}
+
+static void note_link(Links *links, const Member *member) {
+    bool is_link = member->kind == MEMBER_HARD_LINK || member->kind == MEMBER_SYMBOLIC_LINK;
+    if (!is_link || links->memory > LINKS_MEMORY / 2)
+        return;
+    Entry link = {.path = span_copy(span_of(path_of(links, member)))};
+    link.target = span_copy(span_of(target_of(links, member)));
+    links->memory += 2 * (sizeof link + member->path.size + links->path.size);
+    ARRAY_PUSH(links->links, link);
+}
+
+static void keep_if_wanted(Links *links, const Member *member) {
+    Entry *entry =
+        member->kind == MEMBER_FILE ? find(&links->wanted, path_of(links, member)) : NULL;
+    if (!entry)
+        return;
+    Stream *stream = member->stream;
+    size_t room = LINKS_MEMORY - LESSER(links->memory, LINKS_MEMORY);
+    entry->problem = NULL;
+    if (entry->seen)
+        entry->problem = "which is in the archive more than once";
+    else if ((stream->size != SIZE_UNKNOWN && stream->size > room) ||
+             !stream_append_all(stream, &entry->content, room))
+        entry->problem = "but the linked members pass the limit of 64 MiB; "
+                         "pack them with tar --dereference --hard-dereference";
+    else if (stream_broke(stream))
+        entry->problem = "which cannot be read";
+    entry->seen = true;
+    if (entry->problem)
+        buffer_free(&entry->content);
+    links->memory += entry->content.size;
+}
+
+static void visit_members(Links *links, const FileStream *file,
+                          void (*visit)(Links *, const Member *)) {
+    FileStream again = {0};
+    Buffer head = {0};
+    Layer layer;
+    file_stream_start(&again, file->stream.reading, file->descriptor, file->stream.size);
+    stream_seek(&again.stream, 0);
+    layer_open(&layer, &again.stream, &head);
+    stream_put_back(layer.stream, buffer_span(&head));
+    Archive *archive = archive_open(layer.stream, layer.content, layer.compressions > 0);
+    for (Member member; archive_next(archive, &member);)
+        visit(links, &member);
+    archive_close(archive);
+    layer_close(&layer);
+    stream_free(&again.stream);
+    buffer_free(&head);
+}
+
+Links *links_gather(FileStream *file, const CorpusRules *rules) {
+    Links *links = NEW(Links);
+    visit_members(links, file, note_link);
+    sort_entries(&links->links);
+    for (size_t at = 0; at < links->links.count; at++) {
+        const Entry *link = &links->links.items[at];
+        if (selection_judge(rules, span_of(link->path), false, NULL) != FILE_PASSED_OVER)
+            ARRAY_PUSH(links->wanted,
+                       (Entry){.path = span_copy(span_of(end_of_chain(links, link->target)))});
+    }
+    sort_entries(&links->wanted);
+    visit_members(links, file, keep_if_wanted);
+    file->stream.seek(&file->stream, file->stream.position);
+    return links;
+}
+
+void links_free(Links *links) {
+    if (!links)
+        return;
+    Entries *lists[] = {&links->links, &links->wanted};
+    for (size_t list = 0; list < COUNT_OF(lists); list++) {
+        for (size_t at = 0; at < lists[list]->count; at++)
+            free_entry(&lists[list]->items[at]);
+        free(lists[list]->items);
+    }
+    buffer_free(&links->path);
+    free(links);
+}
+
+const char *links_follow(Links *links, const Member *link, Span *content) {
+    const Entry *entry = find(&links->wanted, end_of_chain(links, target_of(links, link)));
+    if (!entry && links->memory > LINKS_MEMORY / 2)
+        return "but the archive has too many links; pack it with tar --dereference "
+               "--hard-dereference";
+    if (!entry || !entry->seen)
+        return "which is not a file in the archive";
+    *content = buffer_span(&entry->content);
+    return entry->problem;
+}
