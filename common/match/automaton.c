@@ -6,14 +6,14 @@
 enum { REMEMBERED = 1 << 19 };
 
 static uint32_t prepend(Automaton *automaton, uint32_t node, uint32_t depth, uint32_t rest) {
-    Edge *known = edges_add(&automaton->by_parts, node, rest);
-    if (!known->to) {
-        known->to = (uint32_t)automaton->states.count;
+    uint32_t *known = edges_add(&automaton->by_parts, node, rest);
+    if (!*known) {
+        *known = (uint32_t)automaton->states.count;
         bool complete = depth > 1 && is_term(automaton->tables, node);
-        uint32_t output = complete ? known->to : automaton->states.items[rest].output;
+        uint32_t output = complete ? *known : automaton->states.items[rest].output;
         ARRAY_PUSH(automaton->states, (State){node, depth, rest, output});
     }
-    return known->to;
+    return *known;
 }
 
 /* Puts before `list` the children of the state's first node; those of the root for state zero. */
@@ -42,7 +42,7 @@ uint32_t automaton_step(Automaton *automaton, uint32_t state, uint32_t symbol) {
     while (automaton->pending.count) {
         state = automaton->pending.items[--automaton->pending.count];
         next = extend(automaton, state, symbol, next);
-        edges_add(&automaton->steps, state, symbol)->to = next + 1;
+        *edges_add(&automaton->steps, state, symbol) = next + 1;
     }
     return next;
 }

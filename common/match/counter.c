@@ -1,20 +1,14 @@
 #include "common/match/counter.h"
 
-#include "common/match/totals.h"
+#include "common/match/spread.h"
 #include "common/match/window.h"
 
 #include <stdlib.h>
-
-typedef struct {
-    uint32_t id;
-    uint64_t count;
-} IdCount;
 
 /* Words are numbered on from one document to the next, so that nothing here needs a reset. */
 typedef struct {
     uint64_t free_from; /* the first word behind the last match chosen */
     uint64_t displaced; /* single words that were counted although they lie in a chosen phrase */
-    uint64_t visit;     /* the last token that was counted here */
 } Column;
 
 /* Single words are counted by token, whatever the kind of dictionary, and spread over entries or
@@ -26,8 +20,8 @@ struct Counter {
     Window window;
     Totals by_id, by_column;
     Column *columns;
-    ARRAY(IdCount) shared;
-    uint64_t first_word, visits;
+    Spreader spreader;
+    uint64_t first_word;
     uint64_t covered_to, hits;
     double score;
     ARRAY(uint32_t) selected;
@@ -39,9 +33,10 @@ Counter *counter_create(Span image, Kernel kernel, Pulse pulse) {
     image_read(&counter->tables, image);
     counter->ops = kernel_ops(kernel);
     window_init(&counter->window, tables, kernel, pulse);
+    spreader_init(&counter->spreader, tables);
     size_t columns = tables->kind == DICTIONARY_CATEGORIES ? tables->column_count : 1;
-    totals_init(&counter->by_id, tables->id_count);
-    totals_init(&counter->by_column, columns);
+    totals_init(&counter->by_id, counter->ops, tables->id_count);
+    totals_init(&counter->by_column, counter->ops, columns);
     counter->columns = memory_zeroed(columns, sizeof(Column));
     return counter;
 }
@@ -53,7 +48,7 @@ void counter_free(Counter *counter) {
     totals_free(&counter->by_id);
     totals_free(&counter->by_column);
     free(counter->columns);
-    free(counter->shared.items);
+    spreader_free(&counter->spreader);
     free(counter->selected.items);
     free(counter);
 }
@@ -72,19 +67,26 @@ static bool claim(Column *column, uint64_t first, uint32_t length) {
 
 /* Adds to the hits those words of a phrase that are no hits already. */
 static void cover(Counter *counter, const Stretch *stretch, PhraseMatch match) {
-    uint64_t base = number_of(counter, stretch, 0), end = base + match.at + match.length;
-    for (uint64_t word = GREATER(counter->covered_to, base + match.at); word < end; word++)
-        counter->hits += !(stretch->values[word - base] & WORD_COUNTS);
-    counter->covered_to = GREATER(counter->covered_to, end);
+    uint64_t first = number_of(counter, stretch, match.at), hits = 0;
+    uint64_t covered = GREATER(counter->covered_to, first) - first;
+    const uint32_t *values = stretch->values + match.at;
+    /* Every phrase has two words, and most have no more. */
+    hits += (covered == 0) & ~values[0] & WORD_COUNTS;
+    hits += (covered <= 1) & ~values[1] & WORD_COUNTS;
+    for (uint64_t word = GREATER(covered, 2); word < match.length; word++)
+        hits += ~values[word] & WORD_COUNTS;
+    counter->hits += hits;
+    counter->covered_to = GREATER(counter->covered_to, first + match.length);
 }
 
 static void count_term_phrases(Counter *counter, const Stretch *stretch) {
-    for (size_t at = 0; at < stretch->match_count; at++)
-        __builtin_prefetch(&counter->by_id.counts[stretch->matches[at].term]);
+    ARRAY_RESERVE(counter->selected, stretch->match_count + KERNEL_SLACK);
     for (size_t at = 0; at < stretch->match_count; at++) {
-        totals_add(&counter->by_id, stretch->matches[at].term, 1);
+        counter->selected.items[at] = stretch->matches[at].term;
+        __builtin_prefetch(&counter->by_id.counts[stretch->matches[at].term]);
         cover(counter, stretch, stretch->matches[at]);
     }
+    totals_add_each(&counter->by_id, counter->selected.items, stretch->match_count);
 }
 
 static bool counts_in(const Tables *tables, uint32_t value, uint32_t column) {
@@ -138,73 +140,34 @@ static void add_weights(Counter *counter, const Stretch *stretch) {
 static void count_stretch(Counter *counter, const Stretch *stretch) {
     ARRAY_RESERVE(counter->selected, stretch->size + KERNEL_SLACK);
     uint32_t *selected = counter->selected.items;
-    size_t count = counter->ops->select(stretch->values, stretch->size, WORD_COUNTS, selected);
+    size_t count =
+        counter->ops->select(stretch->values, stretch->size, WORD_COUNTS, WORD_FLAG_BITS, selected);
     counter->hits += count;
     if (counter->tables.kind == DICTIONARY_WEIGHTS) {
         add_weights(counter, stretch);
         return;
     }
-    totals_add_each(&counter->by_id, selected, count, WORD_FLAG_BITS);
+    totals_add_each(&counter->by_id, selected, count);
     if (counter->tables.kind == DICTIONARY_TERMS)
         count_term_phrases(counter, stretch);
     else
         count_category_phrases(counter, stretch);
 }
 
-/* Passes each count on to the entries that mean the same, and to wider wildcards. */
-static void share_counts(Counter *counter) {
-    const Tables *tables = &counter->tables;
-    Totals *totals = &counter->by_id;
-    size_t count = 0;
-    ARRAY_RESERVE(counter->shared, totals->size + 1);
-    for (size_t at = 0; at < totals->size; at++) {
-        uint32_t id = totals->touched[at];
-        counter->shared.items[count] = (IdCount){id, totals->counts[id]};
-        count += (follow(tables->same, id) | follow(tables->wider, id)) != 0;
-    }
-    for (size_t at = 0; at < count; at++) {
-        IdCount own = counter->shared.items[at];
-        for (uint32_t token = own.id; token; token = follow(tables->wider, token))
-            for (uint32_t entry = token; entry; entry = follow(tables->same, entry))
-                if (entry != own.id)
-                    totals_add(totals, entry, own.count);
-    }
-}
-
 static void finish_terms(Counter *counter, Row *row) {
     Totals *totals = &counter->by_id;
-    if (counter->tables.same || counter->tables.wider)
-        share_counts(counter);
-    row->size = totals_take(totals, counter->ops, 1);
+    spread_to_entries(&counter->spreader, totals);
+    row->size = totals_take(totals, 1);
     row->columns = totals->numbers.items;
     row->counts = totals->sums.items;
     while (row->size && !is_term(&counter->tables, row->columns[row->size - 1] + 1))
         row->size--;
 }
 
-/* Several wildcards of one category may match a word, which still counts once there. */
-static void add_to_categories(Counter *counter, uint32_t id, uint64_t count) {
-    const Tables *tables = &counter->tables;
-    uint64_t visit = ++counter->visits;
-    for (uint32_t token = id; token; token = follow(tables->wider, token)) {
-        for (uint32_t entry = token; is_term(tables, entry); entry = follow(tables->same, entry)) {
-            Column *column = &counter->columns[tables->columns[entry]];
-            if (column->visit != visit)
-                totals_add(&counter->by_column, tables->columns[entry], count);
-            column->visit = visit;
-        }
-    }
-}
-
 static void finish_categories(Counter *counter, Row *row) {
-    Totals *tokens = &counter->by_id, *totals = &counter->by_column;
-    for (size_t at = 0; at < tokens->size; at++) {
-        uint32_t id = tokens->touched[at];
-        add_to_categories(counter, id, tokens->counts[id]);
-        tokens->counts[id] = 0;
-    }
-    tokens->size = 0;
-    row->size = totals_take(totals, counter->ops, 0);
+    Totals *totals = &counter->by_column;
+    spread_to_categories(&counter->spreader, &counter->by_id, totals);
+    row->size = totals_take(totals, 0);
     row->columns = totals->numbers.items;
     row->counts = totals->sums.items;
     for (size_t at = 0; at < row->size; at++) {

@@ -2,31 +2,45 @@
 
 #include <stdlib.h>
 
+enum { LANES = 4 };
+
+static uint32_t *put(Edges *edges, uint32_t from, uint32_t by) {
+    for (size_t at = edges_home(edges, from, by);; at = (at + 1) % edges->bucket_count) {
+        EdgeBucket *bucket = &edges->buckets[at];
+        EdgeLanes passed =
+            (EdgeLanes)((bucket->to != 0) & ((bucket->from != from) | (bucket->by != by)));
+        size_t lane = passed[0] & (1 + (passed[1] & (1 + (passed[2] & (1 + (passed[3] & 1))))));
+        if (lane < LANES) {
+            edges->count += bucket->to[lane] == 0;
+            ((uint32_t *)&bucket->from)[lane] = from;
+            ((uint32_t *)&bucket->by)[lane] = by;
+            return (uint32_t *)&bucket->to + lane;
+        }
+    }
+}
+
 void edges_reserve(Edges *edges, size_t more) {
     Edges old = *edges;
     size_t count = old.count + more;
-    /* A small map is kept emptier, so that a failing search mostly ends at its first slot. */
-    edges->slot_count = 2 * count + LESSER(6 * count, (size_t)1 << 13) + 16;
-    if (edges->slot_count > UINT32_MAX)
+    /* Half full; a small map less, so that its searches all but never go on to a second bucket. */
+    *edges = (Edges){.bucket_count = (2 * count + LESSER(2 * count, (size_t)1 << 15)) / LANES + 4};
+    if (edges->bucket_count > UINT32_MAX)
         out_of_memory();
-    edges->slots = memory_zeroed(edges->slot_count, sizeof(Edge));
-    for (size_t at = 0; at < old.slot_count; at++)
-        if (old.slots[at].to)
-            *edges_slot(edges, old.slots[at].from, old.slots[at].by) = old.slots[at];
-    free(old.slots);
+    edges->buckets = memory_zeroed(edges->bucket_count, sizeof(EdgeBucket));
+    for (size_t at = 0; at < old.bucket_count; at++)
+        for (size_t lane = 0; lane < LANES && old.buckets[at].to[lane]; lane++)
+            *put(edges, old.buckets[at].from[lane], old.buckets[at].by[lane]) =
+                old.buckets[at].to[lane];
+    free(old.buckets);
 }
 
-Edge *edges_add(Edges *edges, uint32_t from, uint32_t by) {
-    if (5 * edges->count >= 3 * edges->slot_count)
-        edges_reserve(edges, edges->count + 1);
-    Edge *slot = edges_slot(edges, from, by);
-    edges->count += !slot->to;
-    slot->from = from;
-    slot->by = by;
-    return slot;
+uint32_t *edges_add(Edges *edges, uint32_t from, uint32_t by) {
+    if (5 * edges->count >= 3 * LANES * edges->bucket_count)
+        edges_reserve(edges, edges->count / 2 + 1);
+    return put(edges, from, by);
 }
 
 void edges_free(Edges *edges) {
-    free(edges->slots);
+    free(edges->buckets);
     *edges = (Edges){0};
 }

@@ -8,25 +8,25 @@ typedef struct {
     size_t size;
 } Section;
 
-enum { SECTION_COUNT = 13 };
+enum { SECTION_COUNT = 12 };
 
 typedef struct {
     Section sections[SECTION_COUNT];
 } Layout;
 
+/* It ends the image. */
 typedef struct {
     Tables tables;
     size_t offsets[SECTION_COUNT]; /* zero for an array that is absent */
-} Header;
+} Trailer;
 
-/* The stop words come first, since they alone belong to the caller. */
+/* All but the lexicon's records. The stop words come first, since they belong to the caller. */
 static Layout layout_of(Tables *tables) {
     size_t by_id = tables->id_count * sizeof(uint32_t);
     return (Layout){{
         {&tables->rules.stop_words.data, tables->rules.stop_words.size},
         {&tables->words.slots, tables->words.slot_count * sizeof(uint32_t)},
-        {&tables->words.records, tables->words.record_size * sizeof(uint32_t)},
-        {&tables->stems.slots, tables->stems.slot_count * sizeof(Edge)},
+        {&tables->stems.buckets, tables->stems.bucket_count * sizeof(EdgeBucket)},
         {&tables->stem_values, tables->stem_count * sizeof(uint32_t)},
         {&tables->wider, by_id},
         {&tables->wider_in_phrase, by_id},
@@ -34,8 +34,8 @@ static Layout layout_of(Tables *tables) {
         {&tables->columns, by_id},
         {&tables->weights, tables->id_count * sizeof(double)},
         {&tables->strictness, by_id},
-        {&tables->members.slots, tables->members.slot_count * sizeof(Edge)},
-        {&tables->phrases.slots, tables->phrases.slot_count * sizeof(Edge)},
+        {&tables->members.buckets, tables->members.bucket_count * sizeof(EdgeBucket)},
+        {&tables->phrases.buckets, tables->phrases.bucket_count * sizeof(EdgeBucket)},
     }};
 }
 
@@ -45,41 +45,42 @@ static void *array_of(Section section) {
     return array;
 }
 
-/* Keeps the next array aligned, and lets a key be read from the last word of a lexicon. */
-static size_t padding_after(Section section) {
-    return KEY_READ + -section.size % sizeof(double);
+static void add_padding(Buffer *image, size_t least) {
+    size_t size = least + -(image->size + least) % _Alignof(EdgeBucket);
+    memset(buffer_reserve(image, size), 0, size);
+    image->size += size;
 }
 
-void image_write(const Tables *tables, Buffer *image) {
-    Header header = {*tables, {0}};
-    Layout layout = layout_of(&header.tables);
-    size_t size = sizeof header;
-    for (size_t at = 0; at < SECTION_COUNT; at++) {
-        if (array_of(layout.sections[at])) {
-            header.offsets[at] = size;
-            size += layout.sections[at].size + padding_after(layout.sections[at]);
-        }
-    }
-    char *bytes = buffer_reserve(image, size);
-    image->size = size;
+void image_write(Tables *tables, Buffer *image) {
+    size_t records = tables->words.record_size * sizeof(uint32_t);
+    buffer_free(image);
+    *image =
+        (Buffer){memory_resize(tables->words.records, records + BUFFER_SLACK, 1), records, records};
+    tables->words.records = NULL;
+
+    Trailer trailer = {*tables, {0}};
+    Layout layout = layout_of(&trailer.tables);
+    add_padding(image, KEY_READ);
     for (size_t at = 0; at < SECTION_COUNT; at++) {
         Section section = layout.sections[at];
-        if (!header.offsets[at])
+        if (!array_of(section))
             continue;
-        memcpy(bytes + header.offsets[at], array_of(section), section.size);
-        memset(bytes + header.offsets[at] + section.size, 0, padding_after(section));
+        trailer.offsets[at] = image->size;
+        buffer_append(image, array_of(section), section.size);
+        add_padding(image, 0);
         memset(section.pointer, 0, sizeof(void *));
     }
-    memcpy(bytes, &header, sizeof header);
+    buffer_append(image, &trailer, sizeof trailer);
 }
 
 void image_read(Tables *tables, Span image) {
-    Header header;
-    memcpy(&header, image.data, sizeof header);
-    *tables = header.tables;
+    Trailer trailer;
+    memcpy(&trailer, image.data + image.size - sizeof trailer, sizeof trailer);
+    *tables = trailer.tables;
+    tables->words.records = (uint32_t *)image.data;
     Layout layout = layout_of(tables);
     for (size_t at = 0; at < SECTION_COUNT; at++) {
-        const char *array = header.offsets[at] ? image.data + header.offsets[at] : NULL;
+        const char *array = trailer.offsets[at] ? image.data + trailer.offsets[at] : NULL;
         memcpy(layout.sections[at].pointer, &array, sizeof array);
     }
 }
@@ -88,16 +89,5 @@ void tables_free(Tables *tables) {
     Layout layout = layout_of(tables);
     for (size_t at = 1; at < SECTION_COUNT; at++)
         free(array_of(layout.sections[at]));
-}
-
-uint32_t tables_find_stem(const void *context, Span word) {
-    const Tables *tables = context;
-    uint32_t node = 0;
-    for (size_t at = 0; at < word.size; at++) {
-        uint32_t next = edges_find(&tables->stems, node, (uint8_t)word.data[at]);
-        if (!next)
-            break;
-        node = next;
-    }
-    return tables->stem_values[node];
+    free(tables->words.records);
 }

@@ -43,10 +43,10 @@ static uint32_t *numbers_by_id(const Builder *builder) {
 static void join_term(Builder *builder, uint32_t term, uint32_t entry) {
     Tables *tables = &builder->tables;
     if (tables->kind == DICTIONARY_CATEGORIES) {
-        Edge *member = edges_add(&tables->members, term, builder->entries[entry].column);
-        if (member->to)
+        uint32_t *member = edges_add(&tables->members, term, builder->entries[entry].column);
+        if (*member)
             return;
-        member->to = 1;
+        *member = 1;
     }
     if (term == entry + 1 || tables->kind == DICTIONARY_WEIGHTS)
         return;
@@ -99,20 +99,21 @@ static void add_phrase(Builder *builder, uint32_t entry) {
     for (uint32_t at = 1; at < words.length; at++) {
         Token token = words.tokens[at];
         bool last = at + 1 == words.length;
-        Edge *edge =
+        uint32_t *edge =
             edges_add(&tables->phrases, node, phrase_symbol(id_of(builder, token), token.hard));
-        if (!edge->to)
-            edge->to = (last ? entry + 1 : tables->id_count++) << 1;
-        edge->to |= !last;
-        node = edge->to >> 1;
+        if (!*edge)
+            *edge = (last ? entry + 1 : tables->id_count++) << 1;
+        *edge |= !last;
+        node = *edge >> 1;
     }
     join_term(builder, node, entry);
 }
 
 static void prefetch_phrase(const Builder *builder, uint32_t entry) {
     const Token *tokens = words_of(builder, entry).tokens;
-    __builtin_prefetch(edges_home(&builder->tables.phrases, id_of(builder, tokens[0]),
-                                  phrase_symbol(id_of(builder, tokens[1]), tokens[1].hard)));
+    const Edges *edges = &builder->tables.phrases;
+    edges_prefetch(edges, edges_home(edges, id_of(builder, tokens[0]),
+                                     phrase_symbol(id_of(builder, tokens[1]), tokens[1].hard)));
 }
 
 static uint32_t *phrases_by_length(const Builder *builder) {
@@ -188,6 +189,14 @@ static uint32_t inherit(Tables *tables, uint32_t own, uint32_t wider, const bool
     return own | (wider & FLAG_MASK);
 }
 
+static uint32_t deepest_stem(const Tables *tables, Span word) {
+    uint32_t node = 0, next;
+    for (size_t at = 0;
+         at < word.size && (next = edges_find(&tables->stems, node, (uint8_t)word.data[at])); at++)
+        node = next;
+    return node;
+}
+
 static void link_wildcards(Builder *builder) {
     Tables *tables = &builder->tables;
     uint32_t *values = tables->stem_values;
@@ -204,8 +213,9 @@ static void link_wildcards(Builder *builder) {
                                values[builder->tokens.stem_parents.items[node]], in_phrase);
     Lexicon *words = &tables->words;
     for (size_t at = LEXICON_FIRST; at < words->record_size; at = lexicon_next(words, at))
-        words->records[at] = inherit(tables, words->records[at],
-                                     tables_find_stem(tables, lexicon_word(words, at)), in_phrase);
+        words->records[at] =
+            inherit(tables, words->records[at],
+                    values[deepest_stem(tables, lexicon_word(words, at))], in_phrase);
     free(in_phrase);
 }
 
@@ -234,12 +244,12 @@ bool matcher_compile(const Dictionary *dictionary, const WordRules *rules, Buffe
                               .id_count = (uint32_t)dictionary->entries.count + 1,
                               .longest_phrase = 1};
     bool fits = tokens_read(&builder.tokens, &builder.tables, dictionary, warnings, error);
-    if (fits) {
+    if (fits)
         build(&builder);
-        image_write(&builder.tables, image);
-    }
-    tables_free(&builder.tables);
     tokens_free(&builder.tokens);
+    if (fits)
+        image_write(&builder.tables, image);
+    tables_free(&builder.tables);
     free(builder.phrases.items);
     free(builder.last_same);
     return fits;

@@ -6,66 +6,82 @@
  */
 enum { STEPS_PER_WORD = 12, FREE_STEPS = 256 };
 
+enum { FETCH_AHEAD = 24, FEW_MATCHES = 48 };
+
+/* The lists here grow while they are read: an item adds the one for the next wider wildcard. */
 static bool open_starts(PhraseFinder *finder, PhraseText text, size_t budget) {
     const uint32_t *wider = finder->automaton.tables->wider_in_phrase;
     _Static_assert(WORD_CONTINUES == 2 * WORD_STARTS, "find_pairs() takes one flag for both");
-    ARRAY_RESERVE(finder->places, text.starts + KERNEL_SLACK);
-    const uint32_t *places = finder->places.items;
-    size_t count =
-        finder->ops->find_pairs(text.values, text.starts, WORD_STARTS, finder->places.items);
-    finder->open.count = 0;
-    for (size_t at = 0; at < count && finder->open.count <= budget; at++)
-        for (uint32_t token = word_id(text.values[places[at]]); token; token = follow(wider, token))
-            ARRAY_PUSH(finder->open, (PhraseProbe){places[at], token, 0});
-    return finder->open.count <= budget;
+    uint32_t *places = finder->places.items;
+    size_t count = finder->ops->find_pairs(text.values, text.starts, WORD_STARTS, places);
+    PhraseProbe *open = finder->probes.items;
+    for (size_t at = 0; at < count; at++)
+        open[at] = (PhraseProbe){places[at], word_id(text.values[places[at]]), 0, 0};
+    for (size_t at = 0; wider && at < count && count < budget; at++) {
+        uint32_t token = wider[open[at].node];
+        open[count] = (PhraseProbe){open[at].at, token, 0, 0};
+        count += token != 0;
+    }
+    finder->probes.count = count;
+    return count < budget;
 }
 
-/* Lists the edges that take the open phrases to `length` words, and asks for their memory. */
+/* Works out the edges that take the open phrases to `length` words, and asks for their memory. */
 static bool plan_steps(PhraseFinder *finder, PhraseText text, uint32_t length, size_t budget) {
     const uint32_t *wider = finder->automaton.tables->wider_in_phrase;
     const Edges edges = finder->automaton.tables->phrases;
-    size_t count = 0;
-    ARRAY_RESERVE(finder->probes, budget);
-    for (size_t index = 0, open = finder->open.count; index < open; index++) {
-        PhraseProbe probe = finder->open.items[index];
-        size_t last = probe.at + length - 1;
-        uint32_t token = word_id(text.values[last]);
-        do {
-            if (count == budget)
-                return false;
-            probe.by = phrase_symbol(token, text.hard[last]);
-            __builtin_prefetch(edges_home(&edges, probe.node, probe.by));
-            finder->probes.items[count++] = probe;
-        } while ((token = follow(wider, token)));
+    PhraseProbe *probes = finder->probes.items;
+    size_t count = finder->probes.count;
+    for (size_t at = 0; at < count; at++) {
+        size_t last = probes[at].at + length - 1;
+        probes[at].by = phrase_symbol(word_id(text.values[last]), text.hard[last]);
+    }
+    for (size_t at = 0; wider && at < count && count < budget; at++) {
+        uint32_t by = probes[at].by, token = wider[by >> 1];
+        probes[count] =
+            (PhraseProbe){probes[at].at, probes[at].node, phrase_symbol(token, by & 1), 0};
+        count += token != 0;
+    }
+    for (size_t at = 0; at < count; at++) {
+        probes[at].home = (uint32_t)edges_home(&edges, probes[at].node, probes[at].by);
+        if (at < FETCH_AHEAD)
+            edges_prefetch(&edges, probes[at].home);
     }
     finder->probes.count = count;
-    return true;
+    return count < budget;
 }
 
 static void take_steps(PhraseFinder *finder, PhraseText text, uint32_t length) {
-    const Tables *tables = finder->automaton.tables;
-    const Edges edges = tables->phrases;
+    const Edges edges = finder->automaton.tables->phrases;
+    const uint32_t entry_count = finder->automaton.tables->entry_count;
+    PhraseProbe *probes = finder->probes.items;
     size_t count = finder->probes.count, open = 0, found = finder->found.count;
-    ARRAY_RESERVE(finder->open, count + 1);
-    ARRAY_RESERVE(finder->found, found + count + 1);
-    for (size_t index = 0; index < count; index++) {
-        PhraseProbe probe = finder->probes.items[index];
-        uint32_t to = edges_find(&edges, probe.node, probe.by), node = to >> 1;
-        finder->found.items[found] = (PhraseMatch){probe.at, length, node};
-        found += is_term(tables, node);
-        finder->open.items[open] = (PhraseProbe){probe.at, node, 0};
-        open += to & (text.values[probe.at + length] / WORD_CONTINUES) & 1;
+    for (size_t at = 0; at < count; at++) {
+        edges_prefetch(&edges, probes[LESSER(at + FETCH_AHEAD, count - 1)].home);
+        probes[at].by = edges_find_from(&edges, probes[at].home, probes[at].node, probes[at].by);
     }
-    finder->open.count = open;
+    ARRAY_RESERVE(finder->found, found + count + 1);
+    PhraseMatch *matches = finder->found.items;
+    for (size_t at = 0; at < count; at++) {
+        uint32_t start = probes[at].at, to = probes[at].by, node = to >> 1;
+        matches[found] = (PhraseMatch){start, length, node};
+        found += node - 1 < entry_count;
+        probes[open].at = start;
+        probes[open].node = node;
+        open += to & (text.values[start + length] / WORD_CONTINUES) & 1;
+    }
+    finder->probes.count = open;
     finder->found.count = found;
 }
 
 static bool walk(PhraseFinder *finder, PhraseText text) {
     size_t budget = STEPS_PER_WORD * text.size + FREE_STEPS;
+    ARRAY_RESERVE(finder->places, text.starts + KERNEL_SLACK);
+    ARRAY_RESERVE(finder->probes, budget);
     finder->found.count = 0;
     if (!open_starts(finder, text, budget))
         return false;
-    for (uint32_t length = 2; finder->open.count; length++) {
+    for (uint32_t length = 2; finder->probes.count; length++) {
         if (!plan_steps(finder, text, length, budget))
             return false;
         budget -= finder->probes.count;
@@ -115,15 +131,25 @@ static void break_ties(PhraseMatch *matches, size_t count, uint32_t *strictness)
 static void sort_by_start(PhraseFinder *finder, size_t starts) {
     const PhraseMatch *found = finder->found.items;
     size_t count = finder->found.count;
+    ARRAY_RESERVE(finder->sorted, count);
+    PhraseMatch *sorted = finder->sorted.items;
+    if (count <= FEW_MATCHES) {
+        for (size_t at = 0; at < count; at++) {
+            size_t place = at;
+            for (; place && sorted[place - 1].at >= found[at].at; place--)
+                sorted[place] = sorted[place - 1];
+            sorted[place] = found[at];
+        }
+        return;
+    }
     uint32_t *ends = finder->places.items;
     memset(ends, 0, starts * sizeof *ends);
     for (size_t at = 0; at < count; at++)
         ends[found[at].at]++;
     for (size_t at = 1; at < starts; at++)
         ends[at] += ends[at - 1];
-    ARRAY_RESERVE(finder->sorted, count);
     for (size_t at = 0; at < count; at++)
-        finder->sorted.items[--ends[found[at].at]] = found[at];
+        sorted[--ends[found[at].at]] = found[at];
 }
 
 size_t phrases_find(PhraseFinder *finder, PhraseText text, const PhraseMatch **matches) {
@@ -148,7 +174,6 @@ size_t phrases_find(PhraseFinder *finder, PhraseText text, const PhraseMatch **m
 void phrases_free(PhraseFinder *finder) {
     automaton_free(&finder->automaton);
     free(finder->places.items);
-    free(finder->open.items);
     free(finder->probes.items);
     free(finder->found.items);
     free(finder->sorted.items);

@@ -7,6 +7,11 @@
 /* Words wait in a queue of this size while their slots in the lexicon are fetched. */
 enum { QUEUE = 16, QUOTED_BYTES = 120 };
 
+/* An entry takes at most an id for each of its bytes and one more; folding triples it at most. */
+enum { DICTIONARY_LIMIT = 320 << 20 };
+_Static_assert(DICTIONARY_LIMIT + 1 < ID_LIMIT && DICTIONARY_LIMIT < (1 << 30) / 3,
+               "ids and places fit");
+
 typedef struct {
     uint64_t hash;
     size_t token, size;
@@ -48,22 +53,27 @@ static void warn(const Dictionary *dictionary, const Entry *entry, Spelling spel
                  SPAN_ARGS(quoted), cut ? "..." : "", REASONS[spelling]);
 }
 
+/* The limit on a dictionary's size keeps every place within the bits for it. */
+static void set_place(Token *token, uint32_t place) {
+    token->place = place & ((1 << 30) - 1);
+}
+
 static void settle(Reader *reader, WaitingWord *word) {
     if (word->size)
-        reader->tokens->all.items[word->token].place =
-            lexicon_add(&reader->tables->words, (Span){word->text, word->size}, word->hash);
+        set_place(&reader->tokens->all.items[word->token],
+                  lexicon_add(&reader->tables->words, (Span){word->text, word->size}, word->hash));
     word->size = 0;
 }
 
 static uint32_t add_stem(Reader *reader, Span stem) {
     uint32_t node = 0;
     for (size_t at = 0; at < stem.size; at++) {
-        Edge *edge = edges_add(&reader->tables->stems, node, (uint8_t)stem.data[at]);
-        if (!edge->to) {
-            edge->to = (uint32_t)reader->tokens->stem_parents.count;
+        uint32_t *edge = edges_add(&reader->tables->stems, node, (uint8_t)stem.data[at]);
+        if (!*edge) {
+            *edge = (uint32_t)reader->tokens->stem_parents.count;
             ARRAY_PUSH(reader->tokens->stem_parents, node);
         }
-        node = edge->to;
+        node = *edge;
     }
     return node;
 }
@@ -72,9 +82,9 @@ static void add_token(Reader *reader, SpelledWord word) {
     Token token = {0, word.wildcard, word.hard};
     Lexicon *lexicon = &reader->tables->words;
     if (word.wildcard) {
-        token.place = add_stem(reader, word.text);
+        set_place(&token, add_stem(reader, word.text));
     } else if (word.text.size > KEY_SIZE) {
-        token.place = lexicon_add(lexicon, word.text, lexicon_hash(word.text));
+        set_place(&token, lexicon_add(lexicon, word.text, lexicon_hash(word.text)));
     } else {
         WaitingWord *waiting = &reader->queue[reader->queued++ % QUEUE];
         settle(reader, waiting);
@@ -97,10 +107,9 @@ static bool make_room(Tokens *tokens, Tables *tables, const Dictionary *dictiona
     size_t count = dictionary->entries.count, bytes = 0, single = 0;
     for (size_t at = 0; at < count; at++)
         bytes += dictionary->entries.items[at].text.size;
-    /* An entry has at most a word for every two bytes, and folding at most triples a size. */
-    if (count + bytes / 2 >= ID_LIMIT || bytes >= LEXICON_LIMIT / 3)
-        return FAIL(error, "%s: the dictionary is past the limit of about 600 MiB of entries",
-                    path_of(dictionary, dictionary->entries.items));
+    if (count + bytes > DICTIONARY_LIMIT)
+        return FAIL(error, "%s: the dictionary's entries are past the limit of %d MiB",
+                    path_of(dictionary, dictionary->entries.items), DICTIONARY_LIMIT >> 20);
     /* Phrases bring few words of their own; a sample tells how many entries are none. */
     size_t stride = count / 1024 + 1;
     for (size_t at = 0; at < count; at += stride) {

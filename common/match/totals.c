@@ -2,42 +2,49 @@
 
 #include <stdlib.h>
 
-void totals_init(Totals *totals, size_t limit) {
-    *totals = (Totals){.counts = memory_zeroed(limit, sizeof(uint64_t)),
+void totals_init(Totals *totals, const KernelOps *ops, size_t limit) {
+    *totals = (Totals){.ops = ops,
+                       .counts = memory_zeroed(limit, sizeof(uint64_t)),
                        .touched = memory_zeroed(limit + KERNEL_SLACK, sizeof(uint32_t))};
     totals->set.ranks = memory_zeroed(limit / 64 + 1, sizeof(uint32_t));
+    totals->set.words = memory_zeroed(limit / 64 + 1 + KERNEL_SLACK, sizeof(uint32_t));
+    totals->set.middle_words = (limit / 64 + 1) / 64 + 1;
     for (size_t level = 0; level < COUNT_OF(totals->set.bits); level++) {
         limit = limit / 64 + 1;
         totals->set.bits[level] = memory_zeroed(limit, sizeof(uint64_t));
     }
-    totals->set.top_words = limit;
 }
 
 void totals_free(Totals *totals) {
     for (size_t level = 0; level < COUNT_OF(totals->set.bits); level++)
         free(totals->set.bits[level]);
     free(totals->set.ranks);
+    free(totals->set.words);
     free(totals->counts);
     free(totals->touched);
     free(totals->numbers.items);
     free(totals->sums.items);
 }
 
-void totals_add_each(Totals *totals, const uint32_t *values, size_t count, unsigned shift) {
-    /* A copy, whose size the compiler can keep in a register. */
-    Totals local = {.counts = totals->counts, .touched = totals->touched, .size = totals->size};
-    for (size_t at = 0; at < count; at++)
-        totals_add(&local, values[at] >> shift, 1);
-    totals->size = local.size;
+/* The new numbers are listed in a pass of their own. A store whose address waits for a count
+ * would hold up the loads of all later counts. */
+void totals_add_each(Totals *totals, uint32_t *numbers, size_t count) {
+    uint64_t *counts = totals->counts;
+    for (size_t at = 0; at < count; at++) {
+        uint32_t number = numbers[at];
+        __builtin_prefetch(&counts[numbers[LESSER(at + 32, count - 1)]]);
+        numbers[at] = 2 * number + (counts[number]++ == 0);
+    }
+    totals->size += totals->ops->select(numbers, count, 1, 1, totals->touched + totals->size);
 }
 
-size_t totals_take(Totals *totals, const KernelOps *ops, uint32_t base) {
+size_t totals_take(Totals *totals, uint32_t base) {
     size_t size = totals->size;
     ARRAY_RESERVE(totals->numbers, size + KERNEL_SLACK);
     ARRAY_RESERVE(totals->sums, size);
     uint32_t *numbers = totals->numbers.items;
     uint64_t *counts = totals->counts, *sums = totals->sums.items;
-    ops->order(&totals->set, totals->touched, size, numbers);
+    totals->ops->order(&totals->set, totals->touched, size, numbers);
     for (size_t at = 0; at < size; at++) {
         uint32_t number = numbers[at];
         sums[at] = counts[number];

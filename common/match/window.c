@@ -2,12 +2,37 @@
 
 #include <stdlib.h>
 
+/* All words go down the trie of stems together, a byte at a time, so that no branch depends on
+ * where one of them leaves it. */
+static void find_stems(const void *context, const WordBlock *block, uint32_t *indexes, size_t count,
+                       uint32_t *values) {
+    const Tables *tables = context;
+    const Edges stems = tables->stems;
+    const WordBlock words = *block;
+    uint32_t nodes[BLOCK_WORDS];
+    memset(nodes, 0, count * sizeof *nodes);
+    for (uint32_t depth = 0; count; depth++) {
+        for (size_t index = 0; index < count; index++)
+            nodes[index] = edges_find(&stems, nodes[index],
+                                      (uint8_t)words.folded[words.starts[indexes[index]] + depth]);
+        size_t open = 0;
+        for (size_t index = 0; index < count; index++) {
+            uint32_t at = indexes[index], node = nodes[index];
+            values[at] = (values[at] & ((uint32_t)(node != 0) - 1)) | tables->stem_values[node];
+            indexes[open] = at;
+            nodes[open] = node;
+            open += (node != 0) & (depth + 1 < words.sizes[at]);
+        }
+        count = open;
+    }
+}
+
 void window_init(Window *window, const Tables *tables, Kernel kernel, Pulse pulse) {
     *window = (Window){.tables = tables, .pulse = pulse, .finder.automaton.tables = tables};
     window->finder.ops = kernel_ops(kernel);
     window->scanner = words_create(&tables->rules, kernel);
-    window->cache = word_cache_create(kernel, &tables->words,
-                                      tables->stem_count ? tables_find_stem : NULL, tables);
+    window->cache =
+        word_cache_create(kernel, &tables->words, tables->stem_count ? find_stems : NULL, tables);
 }
 
 void window_free(Window *window) {

@@ -155,8 +155,13 @@ static Character read_character(Folder *folder, const uint8_t *at) {
     if (!*plane)
         *plane = memory_zeroed(1 << 16, sizeof **plane);
     uint32_t *facts = &(*plane)[code & 0xffff];
-    if (!*facts)
+    if (!*facts) {
         *facts = learn(folder, code, (Span){(const char *)at, (size_t)size});
+        if (*facts & FOLD_TWO) {
+            folder->pages[code / 128].first[code % 128] = (uint8_t)(*facts >> 8);
+            folder->pages[code / 128].second[code % 128] = (uint8_t)(*facts >> 16);
+        }
+    }
     return (Character){code, (size_t)size, *facts};
 }
 

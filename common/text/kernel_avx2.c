@@ -6,10 +6,10 @@
 
 #define TARGET __attribute__((target("avx2,bmi,bmi2,popcnt")))
 
-/* Rows of Folder.ascii, by the upper four bits of a byte. */
+/* A table of 128 bytes, each row of 16 as its difference from the one before. */
 typedef struct {
     __m256i rows[8];
-} AsciiRows;
+} Rows;
 
 static inline TARGET __m256i load(const void *bytes) {
     return _mm256_loadu_si256(bytes);
@@ -19,33 +19,68 @@ static inline TARGET uint64_t top_bits(__m256i bytes) {
     return (uint32_t)_mm256_movemask_epi8(bytes);
 }
 
-/* A shuffle gives zero for a negative index, so subtracting 16 again and again lets a byte see
- * the rows up to its own. Each row is stored as its difference from the one before. */
-static inline TARGET uint64_t fold_ascii(const void *tables, const uint8_t *in, uint8_t *out) {
-    const AsciiRows *ascii = tables;
-    uint64_t high = 0;
-    for (size_t at = 0; at < CHUNK; at += 32) {
-        __m256i bytes = load(in + at), folded = _mm256_setzero_si256();
-        high |= top_bits(bytes) << at;
-        for (size_t row = 0; row < 8; row++) {
-            folded = _mm256_xor_si256(folded, _mm256_shuffle_epi8(ascii->rows[row], bytes));
-            bytes = _mm256_subs_epi8(bytes, _mm256_set1_epi8(16));
-        }
-        _mm256_storeu_si256((void *)(out + at), folded);
+static inline TARGET void store(void *place, __m256i numbers) {
+    _mm256_storeu_si256(place, numbers);
+}
+
+static inline TARGET Rows rows_of(const uint8_t table[128]) {
+    Rows result;
+    __m256i before = _mm256_setzero_si256();
+    for (size_t row = 0; row < 8; row++) {
+        __m256i own = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)&table[16 * row]));
+        result.rows[row] = _mm256_xor_si256(own, before);
+        before = own;
     }
-    return high;
+    return result;
+}
+
+/* A shuffle gives zero for a negative index, so subtracting 16 again and again lets a byte see
+ * the rows up to its own. */
+static inline TARGET __m256i look_up(const Rows *table, __m256i indexes) {
+    __m256i found = _mm256_setzero_si256();
+    for (size_t row = 0; row < 8; row++) {
+        found = _mm256_xor_si256(found, _mm256_shuffle_epi8(table->rows[row], indexes));
+        indexes = _mm256_subs_epi8(indexes, _mm256_set1_epi8(16));
+    }
+    return found;
+}
+
+static inline TARGET uint64_t fold_ascii(const void *tables, const uint8_t *in, uint8_t *out) {
+    for (size_t at = 0; at < CHUNK; at += 32)
+        store(out + at, look_up(tables, load(in + at)));
+    return top_bits(load(in)) | top_bits(load(in + 32)) << 32;
+}
+
+static inline TARGET uint64_t fold_pairs(const FoldPage *page, uint8_t lead, const uint8_t *in,
+                                         uint8_t *out) {
+    const __m256i zero = _mm256_setzero_si256(), one = _mm256_set1_epi8(1);
+    Rows firsts = rows_of(page->first), seconds = rows_of(page->second);
+    __m256i last_second = zero;
+    uint64_t pairs = 0;
+    for (size_t at = 0; at < CHUNK; at += 32) {
+        /* Of a character in this page, that leaves one bit of one byte and six of the next. */
+        __m256i high = _mm256_xor_si256(load(in + at), _mm256_set1_epi8((char)(lead & 0xfe)));
+        __m256i low = _mm256_xor_si256(load(in + at + 1), _mm256_set1_epi8((char)0x80));
+        __m256i excess = _mm256_or_si256(_mm256_andnot_si256(one, high),
+                                         _mm256_andnot_si256(_mm256_set1_epi8(63), low));
+        __m256i indexes = _mm256_or_si256(low, _mm256_slli_epi16(_mm256_and_si256(high, one), 6));
+        indexes =
+            _mm256_blendv_epi8(_mm256_set1_epi8(-1), indexes, _mm256_cmpeq_epi8(excess, zero));
+        __m256i first = look_up(&firsts, indexes), second = look_up(&seconds, indexes);
+        /* All three are zero wherever another has a byte. */
+        __m256i moved =
+            _mm256_alignr_epi8(second, _mm256_permute2x128_si256(last_second, second, 0x21), 15);
+        store(out + at, _mm256_or_si256(load(out + at), _mm256_or_si256(first, moved)));
+        pairs |= (top_bits(_mm256_cmpeq_epi8(first, zero)) ^ UINT32_MAX) << at;
+        last_second = second;
+    }
+    out[CHUNK] = (uint8_t)_mm256_extract_epi8(last_second, 31);
+    return pairs;
 }
 
 static TARGET void fold(Folder *folder, const uint8_t *stop) {
-    AsciiRows ascii;
-    __m256i before = _mm256_setzero_si256();
-    for (size_t row = 0; row < 8; row++) {
-        __m256i own =
-            _mm256_broadcastsi128_si256(_mm_loadu_si128((void *)&folder->ascii[16 * row]));
-        ascii.rows[row] = _mm256_xor_si256(own, before);
-        before = own;
-    }
-    fold_chunks(folder, stop, fold_ascii, &ascii);
+    Rows ascii = rows_of(folder->ascii);
+    fold_chunks(folder, stop, fold_ascii, fold_pairs, &ascii);
 }
 
 static inline TARGET ByteKinds kinds_of(const uint8_t *stream) {
@@ -101,10 +136,6 @@ static inline TARGET void gather(const void *base, const uint32_t *offsets, __m2
     parts[1] = _mm256_unpackhi_epi64(low[0], low[1]);
     parts[2] = _mm256_unpacklo_epi64(high[0], high[1]);
     parts[3] = _mm256_unpackhi_epi64(high[0], high[1]);
-}
-
-static inline TARGET void store(void *place, __m256i numbers) {
-    _mm256_storeu_si256(place, numbers);
 }
 
 static inline TARGET __m256i each(int number) {
@@ -164,13 +195,14 @@ static TARGET size_t find_pairs(const uint32_t *values, size_t count, uint32_t f
 }
 
 static TARGET size_t select_values(const uint32_t *values, size_t count, uint32_t flag,
-                                   uint32_t *selected) {
+                                   unsigned shift, uint32_t *selected) {
     size_t kept = 0;
     for (size_t at = 0; at < count; at += 8) {
         __m256i some = load(values + at);
         __m256i lacking = _mm256_cmpeq_epi32(_mm256_and_si256(some, each((int)flag)), each(0));
         uint64_t wanted = ~top_bits_of_numbers(lacking) & first_bits(LESSER(count - at, 8));
-        store(selected + kept, _mm256_permutevar8x32_epi32(some, places_of(wanted)));
+        store(selected + kept, _mm256_permutevar8x32_epi32(
+                                   _mm256_srlv_epi32(some, each((int)shift)), places_of(wanted)));
         kept += count_bits(wanted);
     }
     return kept;
@@ -178,7 +210,7 @@ static TARGET size_t select_values(const uint32_t *values, size_t count, uint32_
 
 static TARGET void order(const NumberSet *set, const uint32_t *numbers, size_t count,
                          uint32_t *sorted) {
-    order_by_rank(set, numbers, count, sorted);
+    order_by_rank(set, numbers, count, sorted, select_values);
 }
 
 const KernelOps AVX2_OPS = {fold, split, probe, select_values, find_pairs, order};

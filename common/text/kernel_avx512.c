@@ -24,9 +24,30 @@ static inline TARGET uint64_t fold_ascii(const void *tables, const uint8_t *in, 
     return _mm512_movepi8_mask(bytes);
 }
 
+static inline TARGET __m512i look_up(const uint8_t table[128], __m512i indexes) {
+    return _mm512_permutex2var_epi8(_mm512_loadu_si512(table), indexes,
+                                    _mm512_loadu_si512(table + 64));
+}
+
+static inline TARGET uint64_t fold_pairs(const FoldPage *page, uint8_t lead, const uint8_t *in,
+                                         uint8_t *out) {
+    /* Of a character in this page, that leaves one bit of the first byte and six of the second. */
+    __m512i high = _mm512_xor_si512(_mm512_loadu_si512(in), _mm512_set1_epi8((char)(lead & 0xfe)));
+    __m512i low = _mm512_xor_si512(_mm512_loadu_si512(in + 1), _mm512_set1_epi8((char)0x80));
+    __mmask64 pairs = _mm512_mask_cmplt_epu8_mask(_mm512_cmplt_epu8_mask(high, _mm512_set1_epi8(2)),
+                                                  low, _mm512_set1_epi8(64));
+    __m512i indexes =
+        _mm512_or_si512(low, _mm512_slli_epi16(_mm512_and_si512(high, _mm512_set1_epi8(1)), 6));
+    __m512i first = look_up(page->first, indexes);
+    pairs = _mm512_mask_test_epi8_mask(pairs, first, first);
+    _mm512_mask_storeu_epi8(out, pairs, first);
+    _mm512_mask_storeu_epi8(out + 1, pairs, look_up(page->second, indexes));
+    return pairs;
+}
+
 static TARGET void fold(Folder *folder, const uint8_t *stop) {
     AsciiHalves ascii = {_mm512_loadu_si512(folder->ascii), _mm512_loadu_si512(folder->ascii + 64)};
-    fold_chunks(folder, stop, fold_ascii, &ascii);
+    fold_chunks(folder, stop, fold_ascii, fold_pairs, &ascii);
 }
 
 static inline TARGET ByteKinds kinds_of(const uint8_t *stream) {
@@ -140,11 +161,12 @@ static TARGET size_t probe(const CacheSlot *slots, const WordBlock *block, Probe
 }
 
 static TARGET size_t select_values(const uint32_t *values, size_t count, uint32_t flag,
-                                   uint32_t *selected) {
+                                   unsigned shift, uint32_t *selected) {
     size_t kept = 0;
     for (size_t at = 0; at < count; at += 16) {
         __m512i some = _mm512_loadu_si512(values + at);
-        kept += pack(some, _mm512_mask_test_epi32_mask(lanes(at, count), some, each((int)flag)),
+        kept += pack(_mm512_srlv_epi32(some, each((int)shift)),
+                     _mm512_mask_test_epi32_mask(lanes(at, count), some, each((int)flag)),
                      selected + kept);
     }
     return kept;
@@ -163,9 +185,28 @@ static TARGET size_t find_pairs(const uint32_t *values, size_t count, uint32_t f
     return found;
 }
 
+static inline TARGET size_t list_all_bits(uint64_t bits, uint32_t base, uint32_t *out) {
+    __m512i places = _mm512_mask_compress_epi8(byte_places(), bits, byte_places());
+    size_t count = count_bits(bits);
+    store_places(_mm512_castsi512_si128(places), base, out);
+    if (count > 16) {
+        store_places(_mm512_extracti32x4_epi32(places, 1), base, out + 16);
+        store_places(_mm512_extracti32x4_epi32(places, 2), base, out + 32);
+        store_places(_mm512_extracti32x4_epi32(places, 3), base, out + 48);
+    }
+    return count;
+}
+
 static TARGET void order(const NumberSet *set, const uint32_t *numbers, size_t count,
                          uint32_t *sorted) {
-    order_by_rank(set, numbers, count, sorted);
+    uint64_t *low = set->bits[0];
+    const uint32_t *words = set->words;
+    for (size_t at = 0,
+                used = mark_numbers(set, numbers, count, sorted, select_values, list_all_bits);
+         at < used; at++) {
+        sorted += list_all_bits(low[words[at]], words[at] << 6, sorted);
+        low[words[at]] = 0;
+    }
 }
 
 const KernelOps AVX512_OPS = {fold, split, probe, select_values, find_pairs, order};

@@ -24,7 +24,7 @@ static inline uint64_t fold_ascii(const void *tables, const uint8_t *in, uint8_t
 }
 
 static void fold(Folder *folder, const uint8_t *stop) {
-    fold_chunks(folder, stop, fold_ascii, folder->ascii);
+    fold_chunks(folder, stop, fold_ascii, NULL, folder->ascii);
 }
 
 static inline ByteKinds kinds_of(const uint8_t *stream) {
@@ -89,13 +89,19 @@ static size_t find_pairs(const uint32_t *values, size_t count, uint32_t flag, ui
     return find_each_pair(values, count, flag, places);
 }
 
-static size_t select_values(const uint32_t *values, size_t count, uint32_t flag,
+static size_t select_values(const uint32_t *values, size_t count, uint32_t flag, unsigned shift,
                             uint32_t *selected) {
-    return select_each(values, count, flag, selected);
+    size_t kept = 0;
+    for (size_t at = 0; at < count; at++) {
+        uint32_t value = values[at];
+        selected[kept] = value >> shift;
+        kept += (value & flag) != 0;
+    }
+    return kept;
 }
 
 static void order(const NumberSet *set, const uint32_t *numbers, size_t count, uint32_t *sorted) {
-    order_by_rank(set, numbers, count, sorted);
+    order_by_rank(set, numbers, count, sorted, select_values);
 }
 
 const KernelOps SCALAR_OPS = {fold, split, probe, select_values, find_pairs, order};

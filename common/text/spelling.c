@@ -9,8 +9,16 @@ static void fold_entry(Folder *folder, Span entry, bool plain_star) {
     while (folder->at < folder->end) {
         const uint8_t *in = folder->at, *end = folder->end;
         uint8_t *out = (uint8_t *)buffer_reserve(&folder->stream, (size_t)(end - in));
-        while (in < end && *in < 0x80)
-            *out++ = folder->ascii[*in++];
+        while (in < end) {
+            if (*in < 0x80) {
+                *out++ = folder->ascii[*in++];
+            } else if (end - in >= 2 && fold_pair(folder, in, out)) {
+                in += 2;
+                out += 2;
+            } else {
+                break;
+            }
+        }
         folder->stream.size += (size_t)(in - folder->at);
         folder->at = in;
         if (in < end)
@@ -101,15 +109,35 @@ static Spelling remove_words(Speller *speller) {
     return shortened ? SPELLING_SHORTENED : SPELLING_FINE;
 }
 
+/* Most entries of a large dictionary are words in lower-case ASCII with one space between them.
+ * They need no folding, and stand as they are under any rule that removes no words. */
+static bool read_simple(Speller *speller, Span entry) {
+    char *copy = buffer_reserve(&speller->folder.stream, entry.size);
+    const uint8_t *ascii = speller->folder.ascii, *bytes = (const uint8_t *)entry.data;
+    speller->words.count = 0;
+    for (size_t at = 0;; at++) {
+        size_t start = at;
+        for (; at < entry.size && bytes[at] >= STREAM_WORD && ascii[bytes[at]] == bytes[at]; at++)
+            copy[at] = (char)bytes[at];
+        if (at - start < 2 || (at < entry.size && bytes[at] != ' '))
+            return false;
+        ARRAY_PUSH(speller->words, (SpelledWord){{copy + start, at - start}, false, false});
+        if (at == entry.size)
+            return true;
+    }
+}
+
 Spelling speller_read(Speller *speller, Span entry, bool plain_star) {
+    bool removes = speller->no_numbers || speller->stop_words.word_count;
+    if (!removes && read_simple(speller, entry))
+        return SPELLING_FINE;
     fold_entry(&speller->folder, entry, plain_star);
     Spelling spelling = split_entry(speller);
     if (spelling != SPELLING_FINE)
         return spelling;
     if (speller->folder.sklearn && !is_sklearn_term(speller, entry))
         return SPELLING_NOT_SKLEARN;
-    return speller->no_numbers || speller->stop_words.word_count ? remove_words(speller)
-                                                                 : SPELLING_FINE;
+    return removes ? remove_words(speller) : SPELLING_FINE;
 }
 
 /* Each word of a line is removed, so that `don't` in a list takes `don` and `t`. scikit-learn

@@ -13,17 +13,16 @@ typedef struct {
 struct WordCache {
     const KernelOps *ops;
     const Lexicon *lexicon;
-    uint32_t (*otherwise)(const void *context, Span word);
+    WordResolver *otherwise;
     const void *context;
     Probes probes;
     uint64_t hashes[BLOCK_WORDS];
-    uint32_t unsettled[BLOCK_WORDS + 1];
+    uint32_t unsettled[BLOCK_WORDS + 1], asked[BLOCK_WORDS + 1];
     CacheSlot slots[CACHE_SLOTS + 1]; /* the last takes what is not to be kept */
     LongSlot long_slots[LONG_SLOTS];
 };
 
-WordCache *word_cache_create(Kernel kernel, const Lexicon *lexicon,
-                             uint32_t (*otherwise)(const void *context, Span word),
+WordCache *word_cache_create(Kernel kernel, const Lexicon *lexicon, WordResolver *otherwise,
                              const void *context) {
     WordCache *cache = NEW(WordCache);
     cache->ops = kernel_ops(kernel);
@@ -37,16 +36,40 @@ void word_cache_free(WordCache *cache) {
     free(cache);
 }
 
-static uint32_t ask_otherwise(WordCache *cache, Span word, uint64_t hash) {
-    if (word.size <= SHORT_KEY || word.size >= KEY_SIZE)
-        return cache->otherwise(cache->context, word);
-    LongSlot *slot = &cache->long_slots[hash % LONG_SLOTS];
-    if (slot->text[word.size] || key_difference(slot->text, word.data, word.size)) {
-        WordKey key = key_of(word);
-        memcpy(slot, &key, sizeof key);
-        slot->value = cache->otherwise(cache->context, word);
+static bool fits_long_slot(size_t size) {
+    return size > SHORT_KEY && size < KEY_SIZE;
+}
+
+static void ask_otherwise(WordCache *cache, WordBlock words, size_t misses, uint32_t *values) {
+    const uint32_t *missed = cache->probes.missed;
+    size_t asked = 0, long_count = 0, unknown = 0;
+    for (size_t miss = 0; miss < misses; miss++) {
+        uint32_t at = missed[miss];
+        bool absent = values[at] == 0, is_long = fits_long_slot(words.sizes[at]);
+        cache->asked[asked] = at;
+        asked += absent & !is_long;
+        cache->unsettled[long_count] = (uint32_t)miss;
+        long_count += absent & is_long;
     }
-    return slot->value;
+    for (size_t index = 0; index < long_count; index++) {
+        uint32_t miss = cache->unsettled[index], at = missed[miss];
+        const LongSlot *slot = &cache->long_slots[cache->hashes[miss] % LONG_SLOTS];
+        Span word = word_at(&words, at);
+        bool other = (key_difference(slot->text, word.data, word.size) |
+                      (uint8_t)slot->text[word.size]) != 0;
+        values[at] = slot->value & ((uint32_t)other - 1);
+        cache->asked[asked + unknown] = at;
+        cache->unsettled[unknown] = miss;
+        unknown += other;
+    }
+    cache->otherwise(cache->context, &words, cache->asked, asked + unknown, values);
+    for (size_t index = 0; index < unknown; index++) {
+        uint32_t miss = cache->unsettled[index];
+        LongSlot *slot = &cache->long_slots[cache->hashes[miss] % LONG_SLOTS];
+        WordKey key = key_of(word_at(&words, missed[miss]));
+        memcpy(slot, &key, sizeof key);
+        slot->value = values[missed[miss]];
+    }
 }
 
 /* Settles the words that lie in their first slot of the lexicon or find it empty, and lists the
@@ -86,11 +109,8 @@ void word_cache_look_up(WordCache *cache, const WordBlock *block, uint32_t *valu
         uint32_t miss = cache->unsettled[index], at = probes->missed[miss];
         values[at] = lexicon_find(cache->lexicon, word_at(&words, at), cache->hashes[miss]);
     }
-    for (size_t miss = 0; cache->otherwise && miss < misses; miss++) {
-        uint32_t at = probes->missed[miss];
-        if (!values[at])
-            values[at] = ask_otherwise(cache, word_at(&words, at), cache->hashes[miss]);
-    }
+    if (cache->otherwise)
+        ask_otherwise(cache, words, misses, values);
     for (size_t miss = 0; miss < misses; miss++) {
         uint32_t at = probes->missed[miss];
         size_t slot = GREATER(probes->offsets[at] / sizeof(CacheSlot),

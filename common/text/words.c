@@ -20,9 +20,11 @@ struct WordScanner {
     uint32_t unwanted[BLOCK_WORDS + KERNEL_SLACK];
 };
 
-static uint32_t is_number(const void *context, Span word) {
+static void find_numbers(const void *context, const WordBlock *block, uint32_t *indexes,
+                         size_t count, uint32_t *values) {
     (void)context;
-    return fold_is_number(word);
+    for (size_t at = 0; at < count; at++)
+        values[indexes[at]] = fold_is_number(word_at(block, indexes[at]));
 }
 
 WordScanner *words_create(const WordRules *rules, Kernel kernel) {
@@ -39,7 +41,7 @@ WordScanner *words_create(const WordRules *rules, Kernel kernel) {
         speller.stop_words = (Lexicon){0};
         speller_free(&speller);
         scanner->removed = word_cache_create(kernel, &scanner->stop_words,
-                                             rules->no_numbers ? is_number : NULL, NULL);
+                                             rules->no_numbers ? find_numbers : NULL, NULL);
     }
     return scanner;
 }

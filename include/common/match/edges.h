@@ -4,37 +4,51 @@
 
 #include "common/base/span.h"
 
+typedef uint32_t EdgeLanes __attribute__((vector_size(16)));
+
+/* Four edges, filled in order, which a search compares at once and so without a branch. */
 typedef struct {
-    uint32_t from, by, to;
-} Edge;
+    EdgeLanes from, by, to;
+} EdgeBucket;
 
 typedef struct {
-    Edge *slots;
-    size_t slot_count, count;
+    EdgeBucket *buckets;
+    size_t bucket_count, count;
 } Edges;
 
 void edges_reserve(Edges *edges, size_t more);
 void edges_free(Edges *edges);
 
-/* The edge, valid until the next call. If it is new, the caller must set its `to`. */
-Edge *edges_add(Edges *edges, uint32_t from, uint32_t by);
+/* Where the edge leads, valid until the next call. If that is zero, the caller must set it. */
+uint32_t *edges_add(Edges *edges, uint32_t from, uint32_t by);
 
-static inline Edge *edges_home(const Edges *edges, uint32_t from, uint32_t by) {
+static inline size_t edges_home(const Edges *edges, uint32_t from, uint32_t by) {
     uint64_t hash = ((uint64_t)from << 32 | by) * 0x9e3779b97f4a7c15u;
     hash = (hash ^ hash >> 32) * 0xbf58476d1ce4e5b9u;
-    return &edges->slots[(hash >> 32) * edges->slot_count >> 32];
+    return (hash >> 32) * edges->bucket_count >> 32;
 }
 
-/* The edge, or the empty slot where it belongs. */
-static inline Edge *edges_slot(const Edges *edges, uint32_t from, uint32_t by) {
-    Edge *slot = edges_home(edges, from, by);
-    while (slot->to && ((slot->from ^ from) | (slot->by ^ by)))
-        if (++slot == edges->slots + edges->slot_count)
-            slot = edges->slots;
-    return slot;
+static inline void edges_prefetch(const Edges *edges, size_t home) {
+    __builtin_prefetch(&edges->buckets[home].from);
+    __builtin_prefetch(&edges->buckets[home].to);
+}
+
+static inline uint32_t edges_find_from(const Edges *edges, size_t home, uint32_t from,
+                                       uint32_t by) {
+    typedef uint64_t Halves __attribute__((vector_size(16)));
+    for (;; home = home + 1 == edges->bucket_count ? 0 : home + 1) {
+        const EdgeBucket *bucket = &edges->buckets[home];
+        Halves found =
+            (Halves)(bucket->to & (EdgeLanes)((bucket->from == from) & (bucket->by == by)));
+        uint64_t pair = found[0] | found[1];
+        uint32_t to = (uint32_t)(pair | pair >> 32);
+        /* One test, since `to` alone cannot be predicted. */
+        if (__builtin_expect(((uint32_t) - (to == 0) & bucket->to[3]) == 0, 1))
+            return to;
+    }
 }
 
 /* Zero where there is no such edge. */
 static inline uint32_t edges_find(const Edges *edges, uint32_t from, uint32_t by) {
-    return edges_slot(edges, from, by)->to;
+    return edges_find_from(edges, edges_home(edges, from, by), from, by);
 }

@@ -60,10 +60,8 @@ static inline uint32_t follow(const uint32_t *links, uint32_t id) {
     return links ? links[id] : 0;
 }
 
-/* The value of the longest wildcard that matches the word, or zero. */
-uint32_t tables_find_stem(const void *tables, Span word);
-
-void image_write(const Tables *tables, Buffer *image);
+/* Takes the lexicon's records, the largest array, as the start of the image. */
+void image_write(Tables *tables, Buffer *image);
 
 /* The arrays then lie in the image, and must be neither changed nor freed. */
 void image_read(Tables *tables, Span image);

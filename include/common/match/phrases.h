@@ -14,7 +14,8 @@ typedef struct {
 } PhraseMatch;
 
 typedef struct {
-    uint32_t at, node, by;
+    uint32_t at, node;
+    uint32_t by, home; /* the next step, and where its edge would lie */
 } PhraseProbe;
 
 /* All zeros but `ops` and `automaton.tables` is a new finder. */
@@ -22,7 +23,7 @@ typedef struct {
     const KernelOps *ops;
     Automaton automaton;
     ARRAY(uint32_t) places;
-    ARRAY(PhraseProbe) open, probes;
+    ARRAY(PhraseProbe) probes;
     ARRAY(PhraseMatch) found, sorted;
 } PhraseFinder;
 

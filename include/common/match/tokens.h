@@ -6,8 +6,8 @@
 
 /* A word of an entry. */
 typedef struct {
-    uint32_t place; /* in the lexicon, or a wildcard's node among the stems */
-    bool wildcard, hard;
+    unsigned place : 30; /* in the lexicon, or a wildcard's node among the stems */
+    bool wildcard : 1, hard : 1;
 } Token;
 
 typedef struct {

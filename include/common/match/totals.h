@@ -5,6 +5,7 @@
 #include "common/text/kernel_ops.h"
 
 typedef struct {
+    const KernelOps *ops;
     uint64_t *counts; /* by number */
     uint32_t *touched;
     size_t size; /* of `touched` */
@@ -14,7 +15,7 @@ typedef struct {
 } Totals;
 
 /* For numbers below `limit`. */
-void totals_init(Totals *totals, size_t limit);
+void totals_init(Totals *totals, const KernelOps *ops, size_t limit);
 void totals_free(Totals *totals);
 
 /* `count` is above zero. */
@@ -25,9 +26,9 @@ static inline void totals_add(Totals *totals, uint32_t number, uint64_t count) {
     totals->size += before == 0;
 }
 
-/* Adds one for each value, whose number lies above its lowest `shift` bits. */
-void totals_add_each(Totals *totals, const uint32_t *values, size_t count, unsigned shift);
+/* Adds one for each of the numbers, and spoils them. They are followed by KERNEL_SLACK items. */
+void totals_add_each(Totals *totals, uint32_t *numbers, size_t count);
 
 /* Moves the counts to `sums`, and their numbers less `base` to `numbers`, in ascending order.
  * Returns how many there are. */
-size_t totals_take(Totals *totals, const KernelOps *ops, uint32_t base);
+size_t totals_take(Totals *totals, uint32_t base);

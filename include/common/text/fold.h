@@ -27,6 +27,12 @@ enum {
     FOLD_RUN = 8,   /* the same, and an edge may follow */
 };
 
+/* The characters of two bytes again, for lookups within a vector: a page holds 128 of them, which
+ * is most of an alphabet. `first` is zero for one without FOLD_TWO. */
+typedef struct {
+    uint8_t first[128], second[128];
+} FoldPage;
+
 typedef struct Cluster Cluster;
 
 typedef struct {
@@ -36,6 +42,7 @@ typedef struct {
     bool saw_invalid, saw_multibyte;
     uint8_t ascii[256];   /* the stream byte of each ASCII byte */
     uint32_t *planes[17]; /* by code point; zero until it is first met */
+    FoldPage pages[16];
     Cluster *clusters;
     Buffer cluster, long_fold;
 } Folder;
@@ -54,6 +61,22 @@ static inline void fold_make_room(Folder *folder) {
 /* Folds one character, or a run of marks, which takes back the letter before it from the stream.
  * Returns where in the stream its output begins, and leaves room for a block. */
 size_t fold_step(Folder *folder);
+
+/* The page of the characters that start with this byte, if it starts any of two bytes. */
+static inline const FoldPage *fold_page(const Folder *folder, uint8_t lead) {
+    return &folder->pages[lead >> 1 & 15];
+}
+
+/* Folds the two bytes if they are a known character that keeps its size. */
+static inline bool fold_pair(const Folder *folder, const uint8_t *in, uint8_t *out) {
+    const FoldPage *page = fold_page(folder, in[0]);
+    size_t index = (in[0] & 1u) << 6 | (in[1] & 0x3f);
+    if ((in[0] & 0xe0) != 0xc0 || (in[1] & 0xc0) != 0x80 || !page->first[index])
+        return false;
+    out[0] = page->first[index];
+    out[1] = page->second[index];
+    return true;
+}
 
 /* Whether the next step may take something back, so that a block must not end here. */
 bool fold_is_attached(Folder *folder);

@@ -37,8 +37,8 @@ typedef struct {
  * on. The bits are all clear between uses. */
 typedef struct {
     uint64_t *bits[3];
-    size_t top_words;
-    uint32_t *ranks; /* one for each word of bits[0] */
+    size_t middle_words;
+    uint32_t *words, *ranks; /* an item for each word of bits[0] */
 } NumberSet;
 
 typedef struct {
@@ -54,8 +54,10 @@ typedef struct {
     size_t (*probe)(const CacheSlot *slots, const WordBlock *block, Probes *probes,
                     uint32_t *values);
 
-    /* Copies the values that have `flag`, and returns their number. */
-    size_t (*select)(const uint32_t *values, size_t count, uint32_t flag, uint32_t *selected);
+    /* Copies the values that have `flag`, shifted to the right, and returns their number. It may
+     * work in place. */
+    size_t (*select)(const uint32_t *values, size_t count, uint32_t flag, unsigned shift,
+                     uint32_t *selected);
 
     /* Lists the places of the values that have `flag` while the next one has twice `flag`. */
     size_t (*find_pairs)(const uint32_t *values, size_t count, uint32_t flag, uint32_t *places);

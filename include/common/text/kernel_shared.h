@@ -77,9 +77,13 @@ SHARED void fold_resizing(Folder *folder, const uint8_t *stop) {
     folder->stream.size = (size_t)(out - folder->stream.data);
 }
 
-/* `fold_ascii` folds the ASCII among 64 bytes, and returns a bit for each of the others. */
+/* `fold_ascii` folds the ASCII among 64 bytes, and returns a bit for each of the others.
+ * `fold_pairs`, unless NULL, folds the known characters of the page that a lead byte names, and
+ * returns a bit for the first byte of each. */
 SHARED void fold_chunks(Folder *folder, const uint8_t *stop,
                         uint64_t (*fold_ascii)(const void *, const uint8_t *, uint8_t *),
+                        uint64_t (*fold_pairs)(const FoldPage *, uint8_t, const uint8_t *,
+                                               uint8_t *),
                         const void *tables) {
     while (folder->at < stop) {
         const uint8_t *in = folder->at;
@@ -94,7 +98,14 @@ SHARED void fold_chunks(Folder *folder, const uint8_t *stop,
             }
             size_t done = 0;
             folder->saw_multibyte = true;
-            high = fold_in_place(folder->planes[0], in + at, out + at, high, &done);
+            uint8_t lead = in[at + lowest_bit(high)];
+            uint64_t pairs = 0;
+            if (fold_pairs && (lead & 0xe0) == 0xc0)
+                pairs = fold_pairs(fold_page(folder, lead), lead, in + at, out + at) & high;
+            high = fold_in_place(folder->planes[0], in + at, out + at, high & ~(pairs | pairs << 1),
+                                 &done);
+            if (pairs)
+                done = GREATER(done, CHUNK + 1 - (size_t)__builtin_clzll(pairs));
             if (high)
                 break;
             size = GREATER(size, at + done);
@@ -176,39 +187,40 @@ SHARED size_t find_each_pair(const uint32_t *values, size_t count, uint32_t flag
     return found;
 }
 
-SHARED size_t select_each(const uint32_t *values, size_t count, uint32_t flag, uint32_t *selected) {
-    size_t kept = 0;
-    for (size_t at = 0; at < count; at++) {
-        uint32_t value = values[at];
-        selected[kept] = value;
-        kept += (value & flag) != 0;
-    }
-    return kept;
+typedef size_t Select(const uint32_t *, size_t, uint32_t, unsigned, uint32_t *);
+
+SHARED size_t list_each_bit(uint64_t bits, uint32_t base, uint32_t *out) {
+    size_t count = 0;
+    for (; bits; bits &= bits - 1)
+        out[count++] = base + lowest_bit(bits);
+    return count;
 }
 
-/* Sets the numbers' bits, and lists the words of bits[0] that hold any, in ascending order. */
+/* Sets the numbers' bits, and lists in set->words, in ascending order, the words of bits[0] that
+ * hold any. `scratch` has room for the numbers. */
 SHARED size_t mark_numbers(const NumberSet *set, const uint32_t *numbers, size_t count,
-                           uint32_t *words) {
+                           uint32_t *scratch, Select *select,
+                           size_t (*list_bits)(uint64_t, uint32_t, uint32_t *)) {
     uint64_t *low = set->bits[0], *middle = set->bits[1], *top = set->bits[2];
-    size_t used = 0;
     for (size_t at = 0; at < count; at++) {
         uint32_t word = numbers[at] >> 6;
         uint64_t bits = low[word];
         low[word] = bits | (uint64_t)1 << (numbers[at] & 63);
-        words[used] = word;
-        used += bits == 0;
+        scratch[at] = word << 1 | (bits == 0);
     }
-    for (size_t at = 0; at < used; at++) {
-        uint32_t word = words[at];
-        middle[word >> 6] |= (uint64_t)1 << (word & 63);
-        top[word >> 12] |= (uint64_t)1 << (word >> 6 & 63);
-    }
+    size_t used = select(scratch, count, 1, 1, scratch);
+    for (size_t at = 0; at < used; at++)
+        middle[scratch[at] >> 6] |= (uint64_t)1 << (scratch[at] & 63);
+    /* The top level pays only where the middle one is longer than the list. */
+    bool few = set->middle_words <= used;
+    for (size_t at = 0; !few && at < used; at++)
+        top[scratch[at] >> 12] |= (uint64_t)1 << (scratch[at] >> 6 & 63);
     used = 0;
-    for (size_t high = 0; high < set->top_words; high++) {
-        for (; top[high]; top[high] &= top[high] - 1) {
-            size_t group = high << 6 | lowest_bit(top[high]);
-            for (uint64_t bits = middle[group]; bits; bits &= bits - 1)
-                words[used++] = (uint32_t)(group << 6 | lowest_bit(bits));
+    for (size_t first = 0; first < set->middle_words; first += 64) {
+        uint64_t groups = few ? first_bits(set->middle_words - first) : top[first / 64];
+        for (top[first / 64] = 0; groups; groups &= groups - 1) {
+            size_t group = first + lowest_bit(groups);
+            used += list_bits(middle[group], (uint32_t)group << 6, set->words + used);
             middle[group] = 0;
         }
     }
@@ -217,19 +229,19 @@ SHARED size_t mark_numbers(const NumberSet *set, const uint32_t *numbers, size_t
 
 /* A number's place is the count of set bits below its own, so no branch depends on the numbers. */
 SHARED void order_by_rank(const NumberSet *set, const uint32_t *numbers, size_t count,
-                          uint32_t *sorted) {
+                          uint32_t *sorted, Select *select) {
     uint64_t *low = set->bits[0];
-    uint32_t *ranks = set->ranks;
-    size_t used = mark_numbers(set, numbers, count, sorted), rank = 0;
+    uint32_t *ranks = set->ranks, *words = set->words;
+    size_t used = mark_numbers(set, numbers, count, sorted, select, list_each_bit), rank = 0;
     for (size_t at = 0; at < used; at++) {
-        ranks[sorted[at]] = (uint32_t)rank;
-        rank += count_bits(low[sorted[at]]);
+        ranks[words[at]] = (uint32_t)rank;
+        rank += count_bits(low[words[at]]);
     }
     for (size_t at = 0; at < count; at++) {
         uint32_t number = numbers[at];
         uint64_t below = low[number >> 6] & (((uint64_t)1 << (number & 63)) - 1);
         sorted[ranks[number >> 6] + count_bits(below)] = number;
     }
-    for (size_t at = 0; at < count; at++)
-        low[numbers[at] >> 6] = 0;
+    for (size_t at = 0; at < used; at++)
+        low[words[at]] = 0;
 }

@@ -17,9 +17,6 @@ typedef struct {
 
 enum { LEXICON_FIRST = 2, LEXICON_SLACK = KEY_READ / 4 };
 
-/* The bytes of words that one lexicon can hold. */
-#define LEXICON_LIMIT ((uint64_t)1 << 31)
-
 void lexicon_reserve(Lexicon *lexicon, size_t words, size_t bytes);
 void lexicon_free(Lexicon *lexicon);
 

@@ -8,10 +8,14 @@
 
 typedef struct WordCache WordCache;
 
+/* Sets the value, which is zero before, of each word whose index is listed. It may spoil the list.
+ */
+typedef void WordResolver(const void *context, const WordBlock *block, uint32_t *indexes,
+                          size_t count, uint32_t *values);
+
 /* A word's value is the one in `lexicon`; where that is zero, the one from `otherwise`, unless
  * that is NULL. The lexicon outlives the cache and does not change. */
-WordCache *word_cache_create(Kernel kernel, const Lexicon *lexicon,
-                             uint32_t (*otherwise)(const void *context, Span word),
+WordCache *word_cache_create(Kernel kernel, const Lexicon *lexicon, WordResolver *otherwise,
                              const void *context);
 void word_cache_free(WordCache *cache);
 

@@ -1,0 +1,98 @@
+#include "common/match/spread.h"
+
+#include <stdlib.h>
+
+/* A token's categories are packed in eight bytes, so that adding to them takes no branch. Each
+ * byte that is not needed names a spare column of its own. Zero is a token not yet packed. */
+enum { PACKED = 8, FIRST_SPARE = 256 - PACKED };
+#define TOO_MANY UINT64_MAX
+
+void spreader_init(Spreader *spreader, const Tables *tables) {
+    *spreader = (Spreader){.tables = tables};
+    if (tables->kind != DICTIONARY_CATEGORIES)
+        return;
+    spreader->listed = memory_zeroed(tables->column_count, sizeof(bool));
+    if (tables->column_count <= FIRST_SPARE)
+        spreader->packed = memory_zeroed(tables->id_count, sizeof(uint64_t));
+}
+
+void spreader_free(Spreader *spreader) {
+    free(spreader->shared.items);
+    free(spreader->columns.items);
+    free(spreader->listed);
+    free(spreader->packed);
+}
+
+void spread_to_entries(Spreader *spreader, Totals *by_id) {
+    const uint32_t *same = spreader->tables->same, *wider = spreader->tables->wider;
+    if (!same && !wider)
+        return;
+    size_t count = 0;
+    ARRAY_RESERVE(spreader->shared, by_id->size + 1);
+    IdCount *shared = spreader->shared.items;
+    for (size_t at = 0, size = by_id->size; at < size; at++) {
+        uint32_t id = by_id->touched[at];
+        shared[count].id = id;
+        count += (follow(same, id) | follow(wider, id)) != 0;
+    }
+    for (size_t at = 0; at < count; at++)
+        shared[at].count = by_id->counts[shared[at].id];
+    for (size_t at = 0; at < count; at++)
+        for (uint32_t token = shared[at].id; token; token = follow(wider, token))
+            for (uint32_t entry = token; entry; entry = follow(same, entry))
+                if (entry != shared[at].id)
+                    totals_add(by_id, entry, shared[at].count);
+}
+
+/* Several wildcards of one category may match a token, which still counts once there. */
+static void list_columns(Spreader *spreader, uint32_t id) {
+    const Tables *tables = spreader->tables;
+    spreader->columns.count = 0;
+    for (uint32_t token = id; token; token = follow(tables->wider, token)) {
+        for (uint32_t entry = token; is_term(tables, entry); entry = follow(tables->same, entry)) {
+            uint32_t column = tables->columns[entry];
+            if (!spreader->listed[column])
+                ARRAY_PUSH(spreader->columns, column);
+            spreader->listed[column] = true;
+        }
+    }
+    for (size_t at = 0; at < spreader->columns.count; at++)
+        spreader->listed[spreader->columns.items[at]] = false;
+}
+
+static uint64_t pack_columns(const Spreader *spreader) {
+    uint64_t packed = 0;
+    for (size_t at = 0; at < PACKED; at++)
+        packed = packed << 8 |
+                 (at < spreader->columns.count ? spreader->columns.items[at] : FIRST_SPARE + at);
+    return spreader->columns.count > PACKED ? TOO_MANY : packed;
+}
+
+static void spread_by_list(Spreader *spreader, uint32_t id, uint64_t count, Totals *by_column) {
+    list_columns(spreader, id);
+    for (size_t at = 0; at < spreader->columns.count; at++)
+        totals_add(by_column, spreader->columns.items[at], count);
+    if (spreader->packed)
+        spreader->packed[id] = pack_columns(spreader);
+}
+
+void spread_to_categories(Spreader *spreader, Totals *by_id, Totals *by_column) {
+    size_t packed_columns = spreader->packed && by_id->size ? spreader->tables->column_count : 0;
+    uint64_t sums[FIRST_SPARE + PACKED];
+    memset(sums, 0, packed_columns * sizeof *sums);
+    memset(sums + FIRST_SPARE, 0, PACKED * sizeof *sums);
+    for (size_t at = 0; at < by_id->size; at++) {
+        uint32_t id = by_id->touched[at];
+        uint64_t count = by_id->counts[id], packed = spreader->packed ? spreader->packed[id] : 0;
+        by_id->counts[id] = 0;
+        if (packed == 0 || packed == TOO_MANY)
+            spread_by_list(spreader, id, count, by_column);
+        else
+            for (size_t byte = 0; byte < PACKED; byte++)
+                sums[packed >> 8 * byte & 0xff] += count;
+    }
+    by_id->size = 0;
+    for (uint32_t column = 0; column < packed_columns; column++)
+        if (sums[column])
+            totals_add(by_column, column, sums[column]);
+}

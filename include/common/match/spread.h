@@ -1,0 +1,28 @@
+/* Turns a document's counts by token into counts by entry or by category. That is done once for
+ * each token that the document holds, not for each word. */
+#pragma once
+
+#include "common/match/image.h"
+#include "common/match/totals.h"
+
+typedef struct {
+    uint32_t id;
+    uint64_t count;
+} IdCount;
+
+typedef struct {
+    const Tables *tables;
+    ARRAY(IdCount) shared;
+    ARRAY(uint32_t) columns; /* of the token at hand */
+    bool *listed;            /* by column: it is among those */
+    uint64_t *packed;        /* by id: its columns, a byte each; NULL where there are too many */
+} Spreader;
+
+void spreader_init(Spreader *spreader, const Tables *tables);
+void spreader_free(Spreader *spreader);
+
+/* Passes each count on to the entries that mean the same, and to wider wildcards. */
+void spread_to_entries(Spreader *spreader, Totals *by_id);
+
+/* Adds each count once to every category that matches its token, and empties `by_id`. */
+void spread_to_categories(Spreader *spreader, Totals *by_id, Totals *by_column);
