@@ -3,6 +3,9 @@
  * folders that are named by an identifier are then papers each. */
 #include "common/corpus/source_state.h"
 
+/* Data files have the same endings as extras, and must not fill the memory. */
+enum { MOST_EXTRAS = 256, LARGEST_EXTRA = 1 << 20, EXTRAS_MEMORY = 16 << 20, LONGEST_INPUT = 200 };
+
 static SourceEvent lacks_tex(Source *source, const char *what) {
     return source_problem(source, SOURCE_WARNING, "the paper has no row, as it %s%s%s",
                           what ? "is " : "holds no TeX file", what ? what : "",
@@ -33,8 +36,46 @@ static bool has_begun(const Paper *paper) {
     return paper->files.size || paper->problem.size;
 }
 
+/* Only a sieve: which files really are brought in is decided when the paper is expanded. */
+static void mark_inputs(Span tex, const Span *paths, size_t count, bool *named) {
+    for (const char *at; tex.size && (at = memmem(tex.data, tex.size, "\\input", 6));) {
+        tex = span_from(tex, (size_t)(at + 6 - tex.data));
+        Span rest = span_trim((Span){tex.data, LESSER(tex.size, LONGEST_INPUT)});
+        Span line = span_cut_line(&rest), argument = span_cut(&line, '}');
+        Span name = naming_own_name(span_trim(span_from(argument, span_starts(argument, "{"))));
+        for (size_t extra = 0; extra < count; extra++)
+            named[extra] |= span_equal(name, naming_own_name(paths[extra]));
+    }
+}
+
+/* Adds the extras that an \input names or, in a paper without TeX endings, that are whole. */
+static void settle_extras(Source *source, Paper *paper) {
+    Span paths[MOST_EXTRAS], contents[MOST_EXTRAS];
+    bool named[MOST_EXTRAS] = {0}, has_tex = paper->files.size;
+    size_t count = 0;
+    for (Cursor in = {buffer_span(&paper->extras), false}; in.rest.size; count++) {
+        paths[count] = get_span(&in);
+        contents[count] = get_span(&in);
+    }
+    for (Cursor in = {buffer_span(&paper->files), false}; count && in.rest.size;) {
+        get_span(&in);
+        mark_inputs(get_span(&in), paths, count, named);
+    }
+    for (size_t at = 0; at < count; at++) {
+        Span text = contents[at];
+        if (named[at] || (!has_tex && memmem(text.data, text.size, "\\begin{document}", 16))) {
+            put_span(&paper->files, paths[at]);
+            put_span(&paper->files, text);
+        } else {
+            naming_tally(paths[at], &source->passed_over);
+        }
+    }
+    paper->extras.size = paper->extra_count = 0;
+}
+
 SourceEvent paper_finish(Source *source, Buffer *into) {
     Paper *paper = &source->inner->paper;
+    settle_extras(source, paper);
     source->name.size = source->inner->name_size;
     if (!has_begun(paper))
         return paper->held_papers ? STEP_AGAIN : lacks_tex(source, NULL);
@@ -84,6 +125,22 @@ static void gather(Source *source, Span path, Buffer *into) {
     buffer_free(&reason);
 }
 
+static bool keep_extra(Container *container, Span path, Buffer *into) {
+    Paper *paper = &container->paper;
+    Stream *stream = container->member.stream;
+    Span name = naming_own_name(path);
+    size_t start = into->size;
+    if ((memchr(name.data, '.', name.size) && !naming_ends_in(name, "txt bbl inc def tab tbl")) ||
+        container->member.kind != MEMBER_FILE || paper->extra_count == MOST_EXTRAS ||
+        paper->extras.size > EXTRAS_MEMORY ||
+        !stream_append_all(stream, into, start + LARGEST_EXTRA) || stream_broke(stream))
+        return false;
+    put_span(&paper->extras, path);
+    put_span(&paper->extras, span_from(buffer_span(into), start));
+    paper->extra_count++;
+    return true;
+}
+
 static bool may_be_paper(const Naming *naming) {
     return naming->archive || (naming->compressed && !naming->known &&
                                !naming_ends_in(naming->stem, "ps eps pdf svg dat csv fits bib"));
@@ -99,19 +156,24 @@ SourceEvent paper_take_member(Source *source, const Naming *naming, Buffer *into
     Paper *paper = &container->paper;
     Span path = container->member.path, folder = folder_of(paper, path);
     bool is_tex = naming_ends_in(naming->stem, "tex ltx latex");
-    bool moved_on = !span_equal(folder, buffer_span(&paper->folder));
-    if (has_begun(paper) && moved_on && (is_tex || paper->folder.size)) {
-        container->member_waits = true;
-        return paper_finish(source, into);
-    }
-    if (is_tex) {
+    if (!span_equal(folder, buffer_span(&paper->folder)) &&
+        (is_tex || !has_begun(paper) || paper->folder.size)) {
+        settle_extras(source, paper);
+        container->member_waits = has_begun(paper);
+        if (container->member_waits)
+            return paper_finish(source, into);
         paper->folder.size = 0;
         buffer_add(&paper->folder, folder);
-        path.size = (size_t)(naming->stem.data - path.data) + naming->stem.size;
+    }
+    Span inside = span_from(path, folder.size ? folder.size + 1 : 0);
+    if (is_tex) {
+        inside.size = (size_t)(naming->stem.data - inside.data) + naming->stem.size;
         if (!paper->problem.size)
-            gather(source, span_from(path, folder.size ? folder.size + 1 : 0), into);
+            gather(source, inside, into);
         return STEP_AGAIN;
     }
+    if (keep_extra(container, inside, into))
+        return STEP_AGAIN;
     if (!paper->alone && !folder.size) {
         if (may_be_paper(naming) && (!has_begun(paper) || naming_is_arxiv_id(naming->stem))) {
             paper->held_papers = true;

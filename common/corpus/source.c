@@ -26,6 +26,7 @@ static void leave_container(Source *source) {
     layer_close(&container->layer);
     stream_free(&container->linked.stream);
     buffer_free(&container->paper.files);
+    buffer_free(&container->paper.extras);
     buffer_free(&container->paper.folder);
     buffer_free(&container->paper.problem);
     free(container);

@@ -229,6 +229,13 @@ START_TEST(each_paper_is_one_document) {
     assert_told(tell(&rules, "thesis.zip", ZIP({"f.eps.gz", GZ(OAK)}, {"t.tex", OAK})),
                 "thesis.zip=(t.tex:oak)\n-.gz:1\n");
 
+    assert_told(tell(&rules, "p.tar",
+                     TAR({"d/t.txt", OAK}, {"notes", OAK},
+                         {"m.tex", SPAN("\\input{d/t.txt}\\input end")}, {"end", ELM})),
+                "p.tar=(m.tex:*)(d/t.txt:oak)(end:elm)\n-no ending:1\n");
+    assert_told(tell(&rules, "p.tar", TAR({"README", OAK}, {"ms.txt", SPAN("\\begin{document}")})),
+                "p.tar=(ms.txt:*)\n-no ending:1\n");
+
     Span bulk =
         TAR({"2301/2301.00001.gz", paper}, {"2301/2301.00002.pdf", OAK},
             {"2301/2301.00003.gz", GZ(SPAN("%PDF-1.4"))},
@@ -237,7 +244,7 @@ START_TEST(each_paper_is_one_document) {
     assert_told(tell(&rules, "s.tar", _i ? GZ(bulk) : bulk),
                 "s.tar/2301/2301.00001.gz=(m.tex:oak)(s/p.TEX:elm)\n*2.pdf? *a PDF file*\n"
                 "*3.gz? *a PDF file*\n*4.gz? *no TeX*\n*5.gz! *cut short*\n"
-                "*6.gz=(main.tex:elm)\n-.zip:2\n-.txt:2\n-.html:1\n");
+                "*6.gz=(main.tex:elm)\n-.zip:2\n-.txt:1\n-.html:1\n");
     assert_told(tell(&rules, "s.tar",
                      TAR({"x/2301.00001/m.tex", OAK}, {"x/2301.00001/d/p.tex", ELM},
                          {"x/2301.00002/m.tex", ELM})),

@@ -12,7 +12,9 @@
 
 /* What --preset arxiv has gathered from an archive. */
 typedef struct {
-    Buffer files;     /* a DOCUMENT_PAPER's content */
+    Buffer files;  /* a DOCUMENT_PAPER's content */
+    Buffer extras; /* likewise: files of other endings that the TeX files may bring in */
+    size_t extra_count;
     Buffer folder;    /* the paper's path, in an archive with a folder for each paper */
     Buffer problem;   /* why it cannot be whole */
     bool alone;       /* the archive is named as one paper, so it holds no others */
