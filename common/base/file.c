@@ -116,3 +116,29 @@ bool file_remove_tree(const char *path, Error *error) {
     return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT ||
            system_failure(error, "remove", path);
 }
+
+bool spool_create(Spool *spool, const char *path, Error *error) {
+    *spool = (Spool){0};
+    return file_open(&spool->file, path, O_WRONLY | O_CREAT | O_TRUNC, error);
+}
+
+static bool spool_flush(Spool *spool, Error *error) {
+    Span pending = buffer_span(&spool->pending);
+    spool->written += pending.size;
+    spool->pending.size = 0;
+    return file_write_at(&spool->file, spool->written - pending.size, pending, error);
+}
+
+bool spool_add(Spool *spool, Span bytes, Error *error) {
+    buffer_add(&spool->pending, bytes);
+    return spool->pending.size < 256 << 10 || spool_flush(spool, error);
+}
+
+bool spool_close(Spool *spool, Error *error) {
+    return spool_flush(spool, error) && file_close(&spool->file, error);
+}
+
+void spool_abandon(Spool *spool) {
+    file_abandon(&spool->file);
+    buffer_free(&spool->pending);
+}

@@ -1,5 +1,6 @@
 #include "common/base/printable.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <unistr.h>
 
@@ -45,4 +46,10 @@ void say(const char *format, ...) {
     (void)fwrite(line.data, 1, line.size, stderr);
     buffer_free(&text);
     buffer_free(&line);
+}
+
+bool print_text(Span text, Error *error) {
+    return ((text.size == 0 || fwrite(text.data, text.size, 1, stdout) == 1) &&
+            fflush(stdout) == 0) ||
+           FAIL(error, "cannot write to standard output: %s", strerror(errno));
 }

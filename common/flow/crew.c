@@ -115,8 +115,8 @@ static void watch_need(Crew *crew, const Need *need) {
         return;
     Error error;
     if (need->each)
-        error_set(&error, "%s (rank %d) has not answered for %.0f s; --lease sets this limit",
-                  need->role, last_silent, crew_patience(crew));
+        error_set(&error, "%s %d has not answered for %.0f s; --lease sets this limit", need->role,
+                  last_silent, crew_patience(crew));
     else
         error_set(&error, "no %s has answered for %.0f s; --lease sets this limit", need->role,
                   crew_patience(crew));
@@ -217,7 +217,7 @@ void crew_need(Crew *crew, const Need *needs, size_t count) {
 }
 
 void crew_need_all(Crew *crew) {
-    crew_need(crew, &(Need){"a process", {0, crew->size}, true}, 1);
+    crew_need(crew, &(Need){"rank", {0, crew->size}, true}, 1);
 }
 
 uint64_t crew_total(const Crew *crew, Gauge gauge) {

@@ -27,3 +27,17 @@ bool file_close(File *file, Error *error);
 
 /* Closes a file that was only read, or whose content is given up. */
 void file_abandon(File *file);
+
+/* A new file that is written from start to end, in large pieces. */
+typedef struct {
+    File file;
+    Buffer pending;
+    uint64_t written;
+} Spool;
+
+bool spool_create(Spool *spool, const char *path, Error *error);
+bool spool_add(Spool *spool, Span bytes, Error *error);
+bool spool_close(Spool *spool, Error *error);
+
+/* Call it at the end, whether or not the spool was closed. */
+void spool_abandon(Spool *spool);

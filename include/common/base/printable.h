@@ -1,7 +1,7 @@
 /* Users' bytes as text that is safe to show. */
 #pragma once
 
-#include "common/base/buffer.h"
+#include "common/base/error.h"
 
 /* Writes each byte that is not part of a UTF-8 character, and NUL, as \xNN. */
 void add_as_utf8(Buffer *out, Span bytes);
@@ -11,3 +11,6 @@ void add_for_terminal(Buffer *out, Span bytes);
 
 /* Prints a line on standard error, through add_for_terminal(). */
 __attribute__((format(printf, 1, 2))) void say(const char *format, ...);
+
+/* Writes text that is already safe to standard output, and flushes it. */
+bool print_text(Span text, Error *error);

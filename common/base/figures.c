@@ -1,0 +1,40 @@
+#include "common/base/figures.h"
+
+#include "common/base/memory.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+Figure count_figure(uint64_t count) {
+    char digits[24];
+    int size = snprintf(digits, sizeof digits, "%" PRIu64, count);
+    Figure figure = {{0}};
+    for (int at = 0, out = 0; at < size; at++) {
+        if (at && (size - at) % 3 == 0)
+            figure.text[out++] = ',';
+        figure.text[out++] = digits[at];
+    }
+    return figure;
+}
+
+Figure bytes_figure(double bytes) {
+    static const char *const UNITS[] = {"bytes", "kB", "MB", "GB", "TB", "PB"};
+    size_t unit = 0;
+    for (; bytes >= 999.5 && unit + 1 < COUNT_OF(UNITS); unit++)
+        bytes /= 1000;
+    Figure figure;
+    snprintf(figure.text, sizeof figure.text, "%.*f %s", unit && bytes < 9.95, bytes, UNITS[unit]);
+    return figure;
+}
+
+Figure time_figure(double seconds) {
+    Figure figure;
+    unsigned whole = (unsigned)LESSER(seconds + 0.5, 4e9);
+    if (whole < 100)
+        snprintf(figure.text, sizeof figure.text, "%.*f s", seconds < 9.995 ? 2 : 0, seconds);
+    else if (whole < 3600)
+        snprintf(figure.text, sizeof figure.text, "%u min %u s", whole / 60, whole % 60);
+    else
+        snprintf(figure.text, sizeof figure.text, "%u h %u min", whole / 3600, whole / 60 % 60);
+    return figure;
+}

@@ -1,0 +1,183 @@
+#include "common/corpus/batch.h"
+
+#include <stdlib.h>
+
+struct Packer {
+    Source *source;
+    Recall recall;
+    Buffer contents, table, name, problem, scratch;
+    size_t documents;
+    OuterFile file;
+    uint64_t ordinal, stored_items, file_bytes, finished_bytes;
+    bool opened, reading, all_stored;
+};
+
+void outer_file_encode(const OuterFile *file, Buffer *out) {
+    put_number(out, file->argument);
+    put_span(out, file->name);
+    put_number(out, file->stamp.size);
+    put_number(out, file->stamp.time);
+}
+
+OuterFile outer_file_decode(Cursor *in) {
+    OuterFile file = {.argument = get_number(in)};
+    file.name = get_span(in);
+    file.stamp.size = get_number(in);
+    file.stamp.time = get_number(in);
+    return file;
+}
+
+Packer *packer_create(const CorpusRules *rules, Recall recall, Pulse pulse) {
+    Packer *packer = NEW(Packer);
+    *packer = (Packer){.source = source_create(rules, pulse), .recall = recall};
+    return packer;
+}
+
+void packer_free(Packer *packer) {
+    source_free(packer->source);
+    buffer_free(&packer->contents);
+    buffer_free(&packer->table);
+    buffer_free(&packer->name);
+    buffer_free(&packer->problem);
+    buffer_free(&packer->scratch);
+    free(packer);
+}
+
+void packer_start(Packer *packer, const Found *found) {
+    packer->name.size = packer->problem.size = 0;
+    buffer_add(&packer->name, found->path);
+    buffer_add(&packer->problem, found->problem);
+    const char *path = buffer_string(&packer->name);
+    packer->file = (OuterFile){found->argument, buffer_span(&packer->name), {0, 0}};
+    packer->opened = packer->all_stored = false;
+    packer->reading = true;
+    packer->stored_items = 0;
+    packer->file_bytes = found->bytes;
+    if (found->kind != FOUND_PROBLEM) {
+        packer->file.stamp = source_open(packer->source, path, found->named);
+        if (packer->recall.stored)
+            packer->all_stored =
+                packer->recall.stored(packer->recall.context, &packer->file, &packer->stored_items);
+    }
+    packer->ordinal = packer->all_stored ? packer->stored_items : 0;
+}
+
+static bool ends_file(SourceEvent event) {
+    return event == SOURCE_END || event == SOURCE_FAILED;
+}
+
+/* Stored items must be read past, since a compressed stream has no other way in. */
+static SourceEvent next_new_event(Packer *packer, SourceItem *item) {
+    if (packer->problem.size) {
+        *item = (SourceItem){.document.name = packer->file.name,
+                             .problem = buffer_span(&packer->problem)};
+        return SOURCE_FAILED;
+    }
+    if (packer->all_stored)
+        return SOURCE_END;
+    for (size_t size = packer->contents.size;; packer->ordinal++) {
+        packer->contents.size = size;
+        SourceEvent event = source_next(packer->source, &packer->contents, item);
+        if (ends_file(event) || packer->ordinal >= packer->stored_items)
+            return event;
+    }
+}
+
+static void put_item(Packer *packer, SourceEvent event, const SourceItem *item) {
+    Buffer *table = &packer->table;
+    const Document *document = &item->document;
+    put_span(table, span_equal(document->name, packer->file.name) ? SPAN("") : document->name);
+    if (event != SOURCE_DOCUMENT) {
+        put_span(table, item->problem);
+        return;
+    }
+    put_number(table, document->type);
+    put_span(table, document->charset);
+    put_span(table, document->fields);
+    put_number(table, document->content.size);
+    packer->documents++;
+}
+
+bool packer_add(Packer *packer) {
+    SourceItem item;
+    SourceEvent event = next_new_event(packer, &item);
+    Buffer *table = &packer->table;
+    put_number(table, (uint64_t)event << 1 | !packer->opened);
+    if (!packer->opened) {
+        outer_file_encode(&packer->file, table);
+        put_number(table, packer->ordinal);
+    }
+    packer->opened = true;
+    if (event != SOURCE_END)
+        put_item(packer, event, &item);
+    packer->ordinal++;
+    if (!ends_file(event))
+        return true;
+    packer->scratch.size = 0;
+    if (!packer->all_stored && !packer->problem.size)
+        tally_encode(source_passed_over(packer->source), &packer->scratch);
+    put_span(table, buffer_span(&packer->scratch));
+    packer->finished_bytes += packer->file_bytes;
+    packer->reading = false;
+    return false;
+}
+
+size_t packer_bytes(const Packer *packer) {
+    return packer->contents.size + packer->table.size;
+}
+
+size_t packer_documents(const Packer *packer) {
+    return packer->documents;
+}
+
+void packer_take(Packer *packer, Buffer *batch, size_t expected) {
+    buffer_add(&packer->contents, buffer_span(&packer->table));
+    buffer_append(&packer->contents, &packer->table.size, sizeof packer->table.size);
+    Buffer spare = *batch;
+    *batch = packer->contents;
+    packer->contents = spare;
+    packer->contents.size = packer->table.size = packer->documents = 0;
+    buffer_reserve(&packer->contents, expected);
+    packer->opened = false;
+}
+
+uint64_t packer_progress(const Packer *packer) {
+    uint64_t position = packer->reading ? source_position(packer->source) : 0;
+    return packer->finished_bytes + LESSER(position, packer->file_bytes);
+}
+
+BatchReader batch_open(Span batch) {
+    size_t table_size;
+    memcpy(&table_size, batch.data + batch.size - sizeof table_size, sizeof table_size);
+    size_t contents_size = batch.size - sizeof table_size - table_size;
+    return (BatchReader){.table.rest = {batch.data + contents_size, table_size},
+                         .contents.rest = {batch.data, contents_size}};
+}
+
+const BatchEntry *batch_next(BatchReader *reader) {
+    Cursor *table = &reader->table;
+    if (table->rest.size == 0)
+        return NULL;
+    BatchEntry *entry = &reader->entry;
+    uint64_t flags = get_number(table);
+    entry->event = (SourceEvent)(flags >> 1);
+    entry->opens = flags & 1;
+    if (entry->opens)
+        entry->file = outer_file_decode(table);
+    entry->ordinal = entry->opens ? get_number(table) : entry->ordinal + 1;
+    Document *document = &entry->item.document;
+    if (entry->event != SOURCE_END) {
+        Span name = get_span(table);
+        document->name = name.size ? name : entry->file.name;
+    }
+    if (entry->event == SOURCE_DOCUMENT) {
+        document->type = (DocumentType)get_number(table);
+        document->charset = get_span(table);
+        document->fields = get_span(table);
+        document->content = get_bytes(&reader->contents, get_number(table));
+    } else if (entry->event != SOURCE_END) {
+        entry->item.problem = get_span(table);
+    }
+    entry->passed_over = ends_file(entry->event) ? get_span(table) : SPAN("");
+    return entry;
+}

@@ -1,0 +1,108 @@
+#include "common/corpus/inputs.h"
+
+#include "common/text/decode.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { PIECE = 1 << 16 };
+
+struct Inputs {
+    InputNames names;
+    const CorpusRules *rules;
+    uint64_t given;
+    FILE *list;
+    Decoder *decoder;
+    bool converted, list_ended;
+    int failure;
+    Buffer text, piece, path;
+    size_t at;
+};
+
+Inputs *inputs_open(const InputNames *names, const CorpusRules *rules) {
+    Inputs *inputs = NEW(Inputs);
+    *inputs = (Inputs){.names = *names, .rules = rules, .list_ended = true};
+    if (names->list) {
+        inputs->list = strcmp(names->list, "-") == 0 ? stdin : fopen(names->list, "rbe");
+        inputs->failure = inputs->list ? 0 : errno;
+        inputs->list_ended = !inputs->list;
+    }
+    return inputs;
+}
+
+void inputs_close(Inputs *inputs) {
+    if (!inputs)
+        return;
+    if (inputs->list && inputs->list != stdin)
+        (void)fclose(inputs->list);
+    if (inputs->decoder)
+        decoder_free(inputs->decoder);
+    buffer_free(&inputs->text);
+    buffer_free(&inputs->piece);
+    buffer_free(&inputs->path);
+    free(inputs);
+}
+
+static void read_piece(Inputs *inputs) {
+    char *room = buffer_reserve(&inputs->piece, PIECE);
+    Span piece = {room, fread(room, 1, PIECE, inputs->list)};
+    inputs->failure = ferror(inputs->list) ? errno : 0;
+    inputs->list_ended = piece.size < PIECE;
+    if (!inputs->decoder) {
+        inputs->decoder = decoder_create(NULL, (Pulse){0});
+        inputs->converted = decoder_start(inputs->decoder, &piece);
+    }
+    inputs->text.size = inputs->at = 0;
+    if (inputs->converted)
+        decoder_continue(inputs->decoder, piece, inputs->list_ended, &inputs->text);
+    else
+        buffer_add(&inputs->text, piece);
+}
+
+/* A NUL ends a line too, as from `find -print0`. */
+static bool read_line(Inputs *inputs) {
+    inputs->path.size = 0;
+    while (inputs->at < inputs->text.size || !inputs->list_ended) {
+        if (inputs->at == inputs->text.size) {
+            read_piece(inputs);
+            continue;
+        }
+        char byte = inputs->text.data[inputs->at++];
+        if (byte != '\n' && byte != '\r' && byte != '\0')
+            buffer_add_byte(&inputs->path, byte);
+        else if (span_trim(buffer_span(&inputs->path)).size)
+            break;
+        else
+            inputs->path.size = 0;
+    }
+    return !inputs->failure && span_trim(buffer_span(&inputs->path)).size;
+}
+
+/* Spaces and quotes around a line are part of the name only where such a file exists. */
+static const char *listed_path(Buffer *line) {
+    Span bare = span_trim(buffer_span(line));
+    if (bare.size > 2 && bare.data[0] == '"' && bare.data[bare.size - 1] == '"')
+        bare = (Span){bare.data + 1, bare.size - 2};
+    if (bare.size < line->size && access(buffer_string(line), F_OK) != 0) {
+        memmove(line->data, bare.data, bare.size);
+        line->size = bare.size;
+    }
+    return buffer_string(line);
+}
+
+bool inputs_next(Inputs *inputs, Found *found) {
+    const Strings *arguments = &inputs->names.arguments;
+    bool listed = inputs->given >= arguments->count;
+    if (inputs->failure || (listed && !read_line(inputs)))
+        return false;
+    const char *path = listed ? listed_path(&inputs->path) : arguments->items[inputs->given];
+    *found = found_argument(inputs->rules, inputs->given++, path);
+    return true;
+}
+
+bool inputs_ended_well(const Inputs *inputs, Error *error) {
+    return !inputs->failure || FAIL(error, "cannot read %s, the list of --files-from: %s",
+                                    inputs->names.list, strerror(inputs->failure));
+}

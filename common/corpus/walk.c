@@ -1,0 +1,26 @@
+#include "common/corpus/walk.h"
+
+#include <stdlib.h>
+
+bool walk_inputs(const InputNames *names, const ScanRules *scan,
+                 bool (*visit)(void *context, const Found *found), void *context, Error *error) {
+    Inputs *inputs = inputs_open(names, scan->rules);
+    ARRAY(Listing *) open = {0};
+    bool going = true;
+    for (Found found; going;) {
+        if (open.count && !listing_next(open.items[open.count - 1], &found))
+            listing_close(open.items[--open.count]);
+        else if (open.count == 0 && !inputs_next(inputs, &found))
+            going = false;
+        else if (found.kind == FOUND_DIRECTORY)
+            ARRAY_PUSH(open, listing_open(scan, &found, SIZE_MAX));
+        else
+            going = visit(context, &found);
+    }
+    while (open.count)
+        listing_close(open.items[--open.count]);
+    free(open.items);
+    bool ended_well = inputs_ended_well(inputs, error);
+    inputs_close(inputs);
+    return ended_well;
+}

@@ -1,0 +1,92 @@
+#include "common/flow/split.h"
+
+#include <inttypes.h>
+
+enum { STAGES = 4, RANKS_PER_WRITER = 12, RANKS_PER_READER = 3 };
+
+static uint64_t or_one(uint64_t count) {
+    return count ? count : 1;
+}
+
+static uint64_t least_ranks(StageCounts wanted) {
+    return or_one(wanted.scanners) + or_one(wanted.readers) + or_one(wanted.profilers) +
+           or_one(wanted.writers);
+}
+
+static bool does_not_fit(StageCounts wanted, int ranks, Error *error) {
+    uint64_t sum = least_ranks(wanted);
+    return FAIL(error,
+                "%" PRIu64 " scanner(s) + %" PRIu64 " reader(s) + %" PRIu64
+                " profiler(s) + %" PRIu64 " writer(s) = %" PRIu64
+                " ranks, but there %s %d; start with `mpirun -n %" PRIu64
+                "`, or leave counts out and they are chosen",
+                or_one(wanted.scanners), or_one(wanted.readers), or_one(wanted.profilers),
+                or_one(wanted.writers), sum, ranks == 1 ? "is" : "are", ranks, sum);
+}
+
+/* Profiling is most of the work, so the profilers keep the ranks that there are. */
+static void share_ranks(Split *split, int ranks, StageCounts wanted) {
+    bool reader_apart = ranks == 3 && wanted.profilers == 1;
+    split->readers = (Ranks){reader_apart, 1};
+    int first_profiler = ranks == 1 ? 0 : 1 + reader_apart;
+    split->profilers = (Ranks){first_profiler, ranks - first_profiler};
+}
+
+/* The spare ranks go to the stages that were left open. */
+static void fill_counts(StageCounts *counts, uint64_t ranks) {
+    StageCounts wanted = *counts;
+    uint64_t spare = ranks - least_ranks(wanted);
+    *counts = (StageCounts){or_one(wanted.scanners), or_one(wanted.readers),
+                            or_one(wanted.profilers), or_one(wanted.writers)};
+    uint64_t more_writers = wanted.writers ? 0 : LESSER(spare, ranks / RANKS_PER_WRITER);
+    counts->writers += more_writers;
+    spare -= more_writers;
+    uint64_t more_readers = wanted.readers ? 0 : spare / RANKS_PER_READER;
+    counts->readers += more_readers;
+    spare -= more_readers;
+    *(!wanted.profilers ? &counts->profilers
+      : !wanted.readers ? &counts->readers
+      : !wanted.writers ? &counts->writers
+                        : &counts->scanners) += spare;
+}
+
+bool split_choose(Split *split, Schedule schedule, int ranks, StageCounts wanted, Error *error) {
+    *split = (Split){schedule, {0, 1}, {0, 1}, {1, ranks - 1}, {0, 1}};
+    bool any_given = wanted.scanners || wanted.readers || wanted.profilers || wanted.writers;
+    bool all_given = wanted.scanners && wanted.readers && wanted.profilers && wanted.writers;
+    if (schedule == SCHEDULE_MANAGER_WORKER) {
+        if (any_given)
+            return FAIL(error,
+                        "--schedule manager-worker has one manager and the rest are workers; "
+                        "leave out --scanners, --readers, --profilers and --writers");
+        return ranks >= 2 || FAIL(error, "--schedule manager-worker needs two ranks or more; start "
+                                         "it with `mpirun -n 4`, say");
+    }
+    if (ranks < STAGES) {
+        share_ranks(split, ranks, wanted);
+        return least_ranks(wanted) == STAGES || does_not_fit(wanted, ranks, error);
+    }
+    if (least_ranks(wanted) > (uint64_t)ranks ||
+        (all_given && least_ranks(wanted) < (uint64_t)ranks))
+        return does_not_fit(wanted, ranks, error);
+    fill_counts(&wanted, (uint64_t)ranks);
+    split->scanners = (Ranks){0, (int)wanted.scanners};
+    split->readers = (Ranks){split->scanners.count, (int)wanted.readers};
+    split->profilers = (Ranks){split->readers.first + split->readers.count, (int)wanted.profilers};
+    split->writers = (Ranks){split->profilers.first + split->profilers.count, (int)wanted.writers};
+    return true;
+}
+
+void split_name_stages(const Split *split, int rank, Buffer *out) {
+    if (split->schedule == SCHEDULE_MANAGER_WORKER) {
+        buffer_add(out, ranks_hold(split->profilers, rank) ? SPAN("worker") : SPAN("manager"));
+        return;
+    }
+    const Ranks stages[STAGES] = {split->scanners, split->readers, split->profilers,
+                                  split->writers};
+    const char *const names[STAGES] = {"scanner", "reader", "profiler", "writer"};
+    size_t start = out->size;
+    for (size_t at = 0; at < STAGES; at++)
+        if (ranks_hold(stages[at], rank))
+            buffer_format(out, "%s%s", out->size > start ? "+" : "", names[at]);
+}

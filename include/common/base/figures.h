@@ -1,0 +1,16 @@
+/* Numbers as people read them. A figure lives until the end of the expression that made it. */
+#pragma once
+
+#include <stdint.h>
+
+typedef struct {
+    char text[32];
+} Figure;
+
+Figure count_figure(uint64_t count); /* 58,880 */
+Figure bytes_figure(double bytes);   /* 563 MB */
+Figure time_figure(double seconds);  /* 0.52 s, 3 min 20 s, 2 h 5 min */
+
+static inline const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}

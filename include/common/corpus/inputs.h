@@ -1,0 +1,19 @@
+/* The user's inputs in order: the arguments, then the lines of --files-from, which is streamed. */
+#pragma once
+
+#include "common/base/error.h"
+#include "common/corpus/listing.h"
+
+typedef struct {
+    Strings arguments;
+    const char *list; /* --files-from, "-" for standard input, or NULL */
+} InputNames;
+
+typedef struct Inputs Inputs;
+
+Inputs *inputs_open(const InputNames *names, const CorpusRules *rules);
+void inputs_close(Inputs *inputs);
+
+/* False at the end, or where the list cannot be read; inputs_ended_well() tells which. */
+bool inputs_next(Inputs *inputs, Found *found);
+bool inputs_ended_well(const Inputs *inputs, Error *error);

@@ -1,0 +1,38 @@
+/* What a scan finds: the user's arguments, and the entries of one directory. */
+#pragma once
+
+#include "common/base/pulse.h"
+#include "common/corpus/selection.h"
+
+typedef enum { FOUND_DOCUMENT, FOUND_CONTAINER, FOUND_DIRECTORY, FOUND_PROBLEM } FoundKind;
+
+typedef struct {
+    FoundKind kind;
+    bool named;        /* it is an argument itself */
+    uint64_t argument; /* under which it lies */
+    uint64_t bytes;    /* of a document in a directory, an estimate from its neighbours */
+    Span path;
+    Span problem;
+} Found;
+
+void found_encode(const Found *found, Buffer *out);
+Found found_decode(Cursor *in);
+
+/* A link to a directory is followed here, and only here. */
+Found found_argument(const CorpusRules *rules, uint64_t argument, const char *path);
+
+typedef struct {
+    const CorpusRules *rules;
+    const char *output; /* the run's own result, which is never entered; or NULL */
+    Tally *passed_over;
+    Pulse pulse;
+} ScanRules;
+
+typedef struct Listing Listing;
+
+/* Entries come in byte order within groups of `sorted_together`. */
+Listing *listing_open(const ScanRules *scan, const Found *directory, size_t sorted_together);
+void listing_close(Listing *listing);
+
+/* Valid until the next call. A directory that cannot be read is found as a problem. */
+bool listing_next(Listing *listing, Found *found);

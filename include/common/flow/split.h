@@ -1,0 +1,27 @@
+/* Which ranks hold which stages. From four ranks up each has one, in this order; with fewer, the
+ * chief holds several. */
+#pragma once
+
+#include "common/base/error.h"
+#include "common/flow/transport.h"
+
+typedef enum { SCHEDULE_PIPELINE, SCHEDULE_MANAGER_WORKER } Schedule;
+
+#define SCHEDULE_NAMES "pipeline|manager-worker"
+
+/* Under manager/worker the profilers are the workers, and the other three are the manager. */
+typedef struct {
+    Schedule schedule;
+    Ranks scanners, readers, profilers, writers;
+} Split;
+
+/* Zero leaves a count to be chosen. */
+typedef struct {
+    uint64_t scanners, readers, profilers, writers;
+} StageCounts;
+
+/* Fails, with the sum, where the counts do not fit. */
+bool split_choose(Split *split, Schedule schedule, int ranks, StageCounts wanted, Error *error);
+
+/* Such as "reader", or "scanner+reader+writer". */
+void split_name_stages(const Split *split, int rank, Buffer *out);

@@ -1,0 +1,12 @@
+/* Text and numbers as the result's files spell them. */
+#pragma once
+
+#include "common/base/buffer.h"
+
+/* A CSV cell of users' text: valid UTF-8, quoted where needed, and no formula to a spreadsheet. */
+void add_cell(Buffer *out, Span text);
+
+/* The shortest of 15 to 17 digits that reads back as the same double. */
+void add_fraction(Buffer *out, double value);
+
+#define CSV_LINE_END "\r\n"

@@ -1,0 +1,28 @@
+/* Writes a result's files from the journals, in supersteps among the chief and the writers. Each
+ * writer lays out one slice of the order, so the bytes do not depend on their number. */
+#pragma once
+
+#include "common/flow/superstep.h"
+#include "common/result/format.h"
+
+typedef struct {
+    Crew *crew;
+    Team *team;    /* the chief and the writers */
+    Ranks writers; /* which may be the chief alone */
+    Journals *journals;
+    const char *directory;
+    Order *order; /* the chief's; the writers get it */
+
+    FormatKind format;
+    Weighting weighting; /* `idf` is the chief's; where it is NULL it is counted here */
+    bool labelled;
+    Strings kept_fields;
+
+    /* On the chief. */
+    bool fractions; /* in the rows as they are stored */
+    Span columns;   /* their names, each ending in a line feed */
+    Span warnings;  /* encoded Warnings */
+} Layout;
+
+/* Every member of the team calls it. A failure stops the job. */
+bool layout_write(const Layout *layout);

@@ -1,0 +1,11 @@
+/* The commands. Every rank runs one from start to end; the chief's return value is the job's
+ * status, unless the crew has failed. */
+#pragma once
+
+#include "common/flow/crew.h"
+#include "stages/commands/config.h"
+
+int command_profile(Crew *crew, const Config *config);
+int command_inspect(Crew *crew, const Config *config);
+
+int command_run(Crew *crew, const Config *config);

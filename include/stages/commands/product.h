@@ -1,0 +1,31 @@
+/* Makes a result directory: the part of `profile` and `classify` that follows loading. */
+#pragma once
+
+#include "stages/commands/glossary.h"
+#include "stages/commands/run.h"
+
+typedef struct {
+    Profiling profiling; /* on the profilers */
+    Labelling labelling;
+    FormatKind format;
+    Weighting weighting; /* `idf` on the chief, or NULL to count it */
+    bool labelled;
+
+    /* On the chief. */
+    json_t *settings;
+    bool fractions; /* the rows hold doubles */
+    size_t column_count;
+    Span columns, summary, warnings; /* as in a Glossary */
+    /* If set, called when the rows are in order, before the result is renamed. */
+    bool (*review)(void *context, Run *run, Error *error);
+    void *context;
+} Product;
+
+/* The chief's parts, from its glossary and the flags. The caller releases `settings`. */
+void product_describe(Product *product, const Config *config, const Glossary *glossary);
+
+/* Every rank calls it, after run_begin(). Returns the status. */
+int product_make(Run *run, const Product *product);
+
+/* Writes run.json into OUT.partial. */
+bool run_json_write(const Run *run, const Product *product, Error *error);

@@ -1,0 +1,20 @@
+/* What the chief tells the user about a run, on standard error. */
+#pragma once
+
+#include "stages/commands/run.h"
+
+/* The first errors and warnings, with --quiet the errors alone. `all_are_in` names the file that
+ * lists the rest; where it is NULL every error is said. Call it while the journals exist. */
+void say_problems(Run *run, const char *all_are_in);
+
+/* Documents, bytes and time; what was passed over, resumed and reissued. After run_gather(). */
+void say_totals(const Run *run);
+
+/* Of the scanners and the archives together. */
+Tally run_passed_over(const Run *run);
+
+/* After a pass that gave no row. */
+void explain_no_documents(Run *run, Error *error);
+
+/* The command that goes on with this run, quoted for a shell. The caller frees it. */
+char *resume_advice(const Run *run);

@@ -1,0 +1,9 @@
+#include "stages/commands/commands.h"
+
+int command_run(Crew *crew, const Config *config) {
+    static int (*const RUN[COMMAND_COUNT])(Crew *, const Config *) = {
+        [COMMAND_PROFILE] = command_profile,
+        [COMMAND_INSPECT] = command_inspect,
+    };
+    return RUN[config->command](crew, config);
+}

@@ -1,0 +1,81 @@
+#include "stages/commands/product.h"
+
+#include "common/base/figures.h"
+#include "common/base/printable.h"
+#include "common/result/layout.h"
+#include "stages/commands/settings.h"
+#include "stages/commands/summary.h"
+
+#include <stdlib.h>
+
+void product_describe(Product *product, const Config *config, const Glossary *glossary) {
+    product->settings = settings_create(config);
+    json_object_update(product->settings, glossary->settings);
+    product->fractions = glossary->kind == DICTIONARY_WEIGHTS;
+    product->column_count = glossary->column_count;
+    product->columns = glossary->columns;
+    product->summary = glossary->summary;
+    product->warnings = glossary->warnings;
+}
+
+static bool lay_out(Run *run, const Product *product) {
+    return !run->writers || layout_write(&(Layout){.crew = run->crew,
+                                                   .team = run->writers,
+                                                   .writers = run->split.writers,
+                                                   .journals = &run->journals,
+                                                   .directory = run->paths.partial,
+                                                   .order = &run->order,
+                                                   .format = product->format,
+                                                   .weighting = product->weighting,
+                                                   .labelled = product->labelled,
+                                                   .kept_fields = run->config->kept_fields,
+                                                   .fractions = product->fractions,
+                                                   .columns = product->columns,
+                                                   .warnings = product->warnings});
+}
+
+static void say_result(const Run *run, const Product *product) {
+    const Totals *totals = &run->order.totals;
+    say_totals(run);
+    if (product->weighting.kind == WEIGHT_TFIDF && !product->weighting.idf)
+        say("idf was counted on these documents; for a test set, take it from the training set "
+            "with --idf");
+    if (product->format == FORMAT_LABELS)
+        say("wrote %s/%s", run->paths.out, format_of(product->format)->file);
+    else
+        say("wrote %s/%s: %s x %s, %s nonzero%s; %s of the words are hits", run->paths.out,
+            format_of(product->format)->file, count_figure(totals->rows).text,
+            count_figure(product->column_count).text, count_figure(totals->nonzeros).text,
+            plural(totals->nonzeros), count_figure(totals->hits).text);
+}
+
+static void publish(Run *run, const Product *product, const char *problems_path) {
+    Crew *crew = run->crew;
+    Error error;
+    say_problems(run, problems_path);
+    bool good = (!product->review || product->review(product->context, run, &error)) &&
+                run_json_write(run, product, &error);
+    if (!crew_check(crew, good, &error) || crew->stopped)
+        return;
+    journals_close(&run->journals);
+    /* No tick follows, so nothing can turn a whole result into a failure. */
+    if (crew_check(crew, store_commit(&run->store, &error), &error) && !run->config->quiet)
+        say_result(run, product);
+}
+
+int product_make(Run *run, const Product *product) {
+    bool speaks = run->crew->rank == CHIEF && !run->config->quiet;
+    if (!run_open(run, product->settings)) {
+        if (speaks && run->store.already_whole)
+            say("%s is whole already; there is nothing to resume", run->paths.out);
+        return run_status(run);
+    }
+    char *problems_path = memory_format("%s/%s", run->paths.out, PROBLEMS_FORMAT.file);
+    if (speaks)
+        say_dictionary(product->summary, product->warnings, problems_path);
+    if (run_pass(run, product->profiling, product->labelling) && lay_out(run, product) &&
+        run_gather(run) && run->crew->rank == CHIEF)
+        publish(run, product, problems_path);
+    free(problems_path);
+    return run_status(run);
+}

@@ -1,0 +1,157 @@
+/* Finds files and hands their paths to the readers. Directories are the tasks of a work pool,
+ * each owned by the scanner that its path hashes to. A scanner stays busy until its readers have
+ * answered, which they do once the rows are stored, so the pool's end is the end of the pass. */
+#include "stages/stage.h"
+
+#include "common/base/hash.h"
+#include "common/flow/pool.h"
+
+#include <stdlib.h>
+
+enum {
+    FINDS_PER_STEP = 512,
+    FILES_PER_TASK = 512,
+    SORTED_TOGETHER = 1 << 17,
+    /* The scan runs this far ahead of the readers, so that the time left is soon known. */
+    BYTES_AHEAD = 16 << 20,
+    /* Opening a file costs about as much as reading this much of it. */
+    OPENING_BYTES = 2048,
+};
+
+typedef struct {
+    Stage stage;
+    const Pass *pass;
+    ScanRules scan;
+    Pool *pool;
+    Bag *readers;
+    Inputs *inputs;
+    Listing *listing;
+    Buffer directory, subdirectories;
+    ARRAY(size_t) subdirectory_starts;
+    Parcel *task;
+    uint64_t task_files, task_bytes;
+    bool scanned_all;
+} Scanner;
+
+static void send_task(Scanner *scanner) {
+    if (scanner->task)
+        bag_add(scanner->readers, scanner->task, scanner->task_bytes, NULL);
+    scanner->task = NULL;
+    scanner->task_files = scanner->task_bytes = 0;
+}
+
+static void add_file(Scanner *scanner, const Found *found) {
+    const Pass *pass = scanner->pass;
+    uint64_t task_limit = 2 * pass->batch_size;
+    if (found->bytes >= task_limit)
+        send_task(scanner);
+    if (!scanner->task)
+        scanner->task = parcel_create();
+    found_encode(found, &scanner->task->bytes);
+    scanner->task_bytes += found->bytes + OPENING_BYTES;
+    pass->crew->gauges[GAUGE_FOUND_BYTES] += found->bytes;
+    pass->report->files_found++;
+    if (++scanner->task_files == FILES_PER_TASK || scanner->task_bytes >= task_limit)
+        send_task(scanner);
+}
+
+/* The pool gives back the last first, so this way they are scanned in order, and rows that follow
+ * one another in the result lie together in the journal. */
+static void share_subdirectories(Scanner *scanner) {
+    Buffer *all = &scanner->subdirectories;
+    while (scanner->subdirectory_starts.count) {
+        size_t start = scanner->subdirectory_starts.items[--scanner->subdirectory_starts.count];
+        Span task = span_from(buffer_span(all), start);
+        uint64_t owner = hash_span(task, 0) % (uint64_t)scanner->pass->split.scanners.count;
+        pool_add(scanner->pool, (int)owner, task);
+        all->size = start;
+    }
+}
+
+static bool next_input(Scanner *scanner, Found *found) {
+    if (inputs_next(scanner->inputs, found))
+        return true;
+    Error error;
+    crew_check(scanner->pass->crew, inputs_ended_well(scanner->inputs, &error), &error);
+    inputs_close(scanner->inputs);
+    scanner->inputs = NULL;
+    return false;
+}
+
+static bool find(Scanner *scanner, Found *found) {
+    for (;;) {
+        if (scanner->listing && listing_next(scanner->listing, found))
+            return true;
+        listing_close(scanner->listing);
+        scanner->listing = NULL;
+        share_subdirectories(scanner);
+        if (!pool_take(scanner->pool, &scanner->directory))
+            return scanner->inputs && next_input(scanner, found);
+        Found directory = found_decode(&(Cursor){buffer_span(&scanner->directory), false});
+        scanner->listing = listing_open(&scanner->scan, &directory, SORTED_TOGETHER);
+        pulse_beat(scanner->scan.pulse);
+    }
+}
+
+static bool scan(Scanner *scanner) {
+    Found found;
+    size_t finds = 0;
+    for (; finds < FINDS_PER_STEP && find(scanner, &found); finds++) {
+        if (found.kind == FOUND_DIRECTORY) {
+            ARRAY_PUSH(scanner->subdirectory_starts, scanner->subdirectories.size);
+            found_encode(&found, &scanner->subdirectories);
+        } else {
+            add_file(scanner, &found);
+        }
+    }
+    scanner->scanned_all = finds < FINDS_PER_STEP;
+    if (scanner->scanned_all)
+        send_task(scanner);
+    return finds > 0;
+}
+
+static StageState step(Stage *stage) {
+    Scanner *scanner = (Scanner *)stage;
+    Crew *crew = scanner->pass->crew;
+    bool moved = false;
+    for (Answer answer; bag_next_answer(scanner->readers, &answer); moved = true)
+        parcel_release(answer.parcel);
+    if (bag_waiting_bytes(scanner->readers) < BYTES_AHEAD)
+        moved |= scan(scanner);
+    bool busy = !scanner->scanned_all || bag_open(scanner->readers) > 0;
+    moved |= pool_exchange(scanner->pool, busy);
+    crew->gauges[GAUGE_SCANS_DONE] = scanner->scanned_all;
+    crew->window_fill = bag_fill(scanner->readers);
+    if (pool_is_finished(scanner->pool))
+        return STAGE_FINISHED;
+    return moved                                 ? STAGE_MOVED
+           : bag_waiting_bytes(scanner->readers) ? STAGE_BLOCKED
+                                                 : STAGE_STARVED;
+}
+
+static void close_scanner(Stage *stage) {
+    Scanner *scanner = (Scanner *)stage;
+    scanner->pass->report->reissued += bag_reissued(scanner->readers);
+    bag_free(scanner->readers, NULL);
+    pool_free(scanner->pool);
+    inputs_close(scanner->inputs);
+    listing_close(scanner->listing);
+    parcel_release(scanner->task);
+    buffer_free(&scanner->directory);
+    buffer_free(&scanner->subdirectories);
+    free(scanner->subdirectory_starts.items);
+    free(scanner);
+}
+
+Stage *scanner_open(const Pass *pass) {
+    Scanner *scanner = NEW(Scanner);
+    Link link = paths_link(pass);
+    *scanner = (Scanner){
+        .stage = {step, close_scanner},
+        .pass = pass,
+        .scan = {pass->corpus, pass->output, &pass->report->passed_over, crew_pulse(pass->crew)},
+        .pool = pool_create(pass->crew, pass->split.scanners, pass->window),
+        .readers = bag_create(pass->crew, &link),
+        .inputs = pass->crew->rank == CHIEF ? inputs_open(pass->inputs, pass->corpus) : NULL};
+    return &scanner->stage;
+}

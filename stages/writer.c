@@ -1,0 +1,51 @@
+/* Appends records to its journal as they come, in order or not, and answers each once it is
+ * there. It holds no row and no index. */
+#include "stages/stage.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    Stage stage;
+    Crew *crew;
+    Taker *profilers;
+    JournalWriter journal;
+} Writer;
+
+static StageState step(Stage *stage) {
+    Writer *writer = (Writer *)stage;
+    Ticket ticket;
+    Parcel *record = taker_next(writer->profilers, &ticket);
+    if (!record)
+        return STAGE_STARVED;
+    Error error;
+    if (crew_check(writer->crew,
+                   journal_append(&writer->journal, buffer_span(&record->bytes), &error), &error))
+        taker_answer(writer->profilers, ticket, NULL);
+    parcel_release(record);
+    return STAGE_MOVED;
+}
+
+/* Closing the journal also shows it whole to the other nodes of a network file system. */
+static void close_writer(Stage *stage) {
+    Writer *writer = (Writer *)stage;
+    Error error;
+    crew_check(writer->crew, file_close(&writer->journal.file, &error), &error);
+    taker_free(writer->profilers);
+    free(writer);
+}
+
+Stage *writer_open(const Pass *pass) {
+    Writer *writer = NEW(Writer);
+    Link link = rows_link(pass);
+    *writer =
+        (Writer){{step, close_writer}, pass->crew, .profilers = taker_create(pass->crew, &link)};
+    size_t number = (size_t)(pass->crew->rank - pass->split.writers.first);
+    Error error;
+    if (!journal_open(&writer->journal, pass->journals->work, number, &error)) {
+        if (pass->crew->rank != CHIEF)
+            error_set(&error, "%s; rank 0 and the writers must see the same file system",
+                      error.message);
+        crew_fail(pass->crew, STATUS_FAILED, &error);
+    }
+    return &writer->stage;
+}
