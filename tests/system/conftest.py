@@ -1,0 +1,15 @@
+"""Every test runs the real program, in a folder of its own, through the `docmill` fixture."""
+import pytest
+
+from program import Docmill
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "sanitized: also run against the ASan and UBSan build")
+
+
+@pytest.fixture
+def docmill(tmp_path):
+    program = Docmill(tmp_path)
+    yield program
+    program.kill_leftovers()
