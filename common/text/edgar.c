@@ -112,7 +112,8 @@ static Span mark_name(const char *at, const char *end) {
     const char *start = at += 1 + ascii_starts(at, end, "</");
     bool capitals = true;
     for (; at < end && at - start < LONGEST_MARK; at++) {
-        if (!ascii_is_letter(*at) && (at == start || !(ascii_is_digit(*at) || *at == '-')))
+        if (!ascii_is_letter(*at) &&
+            (at == start || !(ascii_is_digit(*at) || *at == '-' || *at == '&')))
             break;
         capitals = capitals && *at < 'a';
     }

@@ -88,36 +88,40 @@ static Span as_ascii_declares(Span charset) {
                                                                            : charset;
 }
 
-/* The document in UTF-8, by all that is said of it but a `meta` tag. `*is_settled` tells that a
- * byte-order mark or its container decided. */
-static Span decode_markup(Extractor *extractor, const Document *document, Span bytes,
-                          bool *is_settled) {
+/* What the container declares, or else the XML declaration. */
+static Span charset_of_xml(Extractor *extractor, const Document *document, Span bytes) {
     Span charset = usable(extractor, document->charset);
-    *is_settled = charset.size || has_byte_order_mark(bytes);
-    if (!*is_settled)
-        charset = as_ascii_declares(usable(extractor, xml_declared_encoding(bytes)));
-    return decoder_decode(extractor->decoder, bytes, charset);
+    return charset.size ? charset
+                        : as_ascii_declares(usable(extractor, xml_declared_encoding(bytes)));
 }
 
-/* As a browser does, it starts again when it meets the page's declaration. */
-static void read_html(Extractor *extractor, const Document *document, Span bytes) {
-    bool is_settled;
-    HtmlPage page = {.text = decode_markup(extractor, document, bytes, &is_settled)};
-    page.is_xml = xml_has_declaration(page.text) || span_ends_nocase(document->name, ".xhtml");
-    page.seeks_charset = !is_settled;
-    html_extract(extractor->html, &page, &extractor->text, &extractor->pace);
-    if (!page.charset.size) {
-        if (page.unknown_charset.size)
-            warn_of_charset(extractor, page.unknown_charset);
-        return;
-    }
-    char *charset = span_copy(as_ascii_declares(page.charset)); /* it may lie in the decoder */
-    page.text = decoder_decode(extractor->decoder, bytes, span_of(charset));
-    free(charset);
-    page.seeks_charset = false;
+static void read_page(Extractor *extractor, const Document *document, HtmlPage *page) {
+    page->is_xml = xml_has_declaration(page->text) || span_ends_nocase(document->name, ".xhtml");
     extractor->text.size = 0;
-    extractor->problem.message[0] = '\0';
-    html_extract(extractor->html, &page, &extractor->text, &extractor->pace);
+    html_extract(extractor->html, page, &extractor->text, &extractor->pace);
+}
+
+/* The search for a `meta` tag reads the bytes as UTF-8, so where it finds none it is often all
+ * that is needed. Where it finds one, it stops, and the page is read again as a browser would. */
+static void read_html(Extractor *extractor, const Document *document, Span bytes) {
+    HtmlPage search = {.text = bytes};
+    search.seeks_charset = !has_byte_order_mark(bytes) && !encoding_is_known(document->charset);
+    if (search.seeks_charset)
+        read_page(extractor, document, &search);
+    if (!search.charset.size && search.unknown_charset.size)
+        warn_of_charset(extractor, search.unknown_charset);
+    Span charset = search.charset.size ? as_ascii_declares(search.charset)
+                                       : charset_of_xml(extractor, document, bytes);
+    Span text = decoder_decode(extractor->decoder, bytes, charset);
+    if (!search.seeks_charset || search.charset.size || text.data != bytes.data)
+        read_page(extractor, document, &(HtmlPage){.text = text});
+}
+
+static bool read_xml(Extractor *extractor, const Document *document, Span bytes) {
+    Span charset = charset_of_xml(extractor, document, bytes);
+    return xml_extract(decoder_decode(extractor->decoder, bytes, charset),
+                       extractor->rules->max_document_size, &extractor->text, &extractor->pace,
+                       &extractor->problem);
 }
 
 static void read_submission(Extractor *extractor, Span text, Prose *prose) {
@@ -182,7 +186,7 @@ static Span decode_text(Extractor *extractor, const Document *document, Span byt
 
 static bool read_document(Extractor *extractor, const Document *document, Prose *prose) {
     Span bytes = document->content.size ? document->content : (Span){NO_BYTES, 0};
-    bool is_read = true, is_settled;
+    bool is_read = true;
     switch (document->type) {
     case DOCUMENT_FIELD:
         prose->text = bytes; /* the reader has decoded its file */
@@ -202,9 +206,7 @@ static bool read_document(Extractor *extractor, const Document *document, Prose 
                     &extractor->pace);
         break;
     case DOCUMENT_XML:
-        is_read = xml_extract(decode_markup(extractor, document, bytes, &is_settled),
-                              extractor->rules->max_document_size, &extractor->text,
-                              &extractor->pace, &extractor->problem);
+        is_read = read_xml(extractor, document, bytes);
         break;
     case DOCUMENT_PAPER:
         is_read = read_paper(extractor, bytes);

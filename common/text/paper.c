@@ -7,6 +7,9 @@
 /* Comparing main files and writing a source unmeasured may each take this many times the paper. */
 enum { GROWTH = 16, SPARE_BYTES = 1 << 20 };
 
+/* Only a paper built to be slow reads its own source this much again between definitions. */
+enum { SPARE_WORK = 32 << 20 };
+
 /* From the worst claim to be the main file to the best. */
 typedef enum { CLAIM_NONE, CLAIM_PART, CLAIM_DOCUMENT, CLAIM_NAMED } Claim;
 
@@ -77,6 +80,7 @@ bool paper_assemble(const PaperRules *rules, Span content, Buffer *source, Pace 
                      .files = &files,
                      .pace = pace,
                      .limit = rules->max_size,
+                     .work_limit = GROWTH * content.size + SPARE_WORK,
                      .room = GROWTH * content.size + SPARE_BYTES};
     Claim *claims = memory_zeroed(files.all.count, sizeof *claims);
     for (size_t at = 0; at < files.all.count; at++)
@@ -94,6 +98,11 @@ bool paper_assemble(const PaperRules *rules, Span content, Buffer *source, Pace 
     free(job.used);
     free(claims);
     paper_files_free(&files);
+    if (!fits && job.size <= job.limit)
+        return FAIL(problem,
+                    "expanding its macros and files reads over %llu bytes of source, a limit that "
+                    "--max-document-size does not raise",
+                    (unsigned long long)job.work_limit);
     return fits || FAIL(problem,
                         "with its macros and files expanded, the paper is over the limit of %llu "
                         "bytes (--max-document-size)",

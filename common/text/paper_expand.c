@@ -32,7 +32,7 @@ typedef struct {
     NameMap macros; /* to pieces, from 1 */
     uint64_t epoch;
     Buffer path;
-    bool ended;
+    bool ended, at_seam;
 } Expander;
 
 static Frame *top(const Expander *expander) {
@@ -42,6 +42,7 @@ static Frame *top(const Expander *expander) {
 /* Whether there is room for `size` more bytes. */
 static bool account(Expander *expander, uint64_t size) {
     Expansion *job = expander->job;
+    expander->at_seam = expander->at_seam && !size;
     job->size = size > UINT64_MAX - job->size ? UINT64_MAX : job->size + size;
     return job->size <= job->room;
 }
@@ -53,7 +54,9 @@ static void emit(Expander *expander, Span text) {
 
 /* Keeps a command's name apart from the letters that now follow it. */
 static void emit_seam(Expander *expander) {
-    emit(expander, SPAN("\0"));
+    if (!expander->at_seam)
+        emit(expander, SPAN("\0"));
+    expander->at_seam = true;
 }
 
 static void enter(Expander *expander, size_t number) {
@@ -279,7 +282,7 @@ static void advance(Expander *expander) {
 }
 
 static bool is_within_limit(const Expansion *job) {
-    return job->size <= job->limit && job->work <= job->limit;
+    return job->size <= job->limit && job->work <= job->work_limit;
 }
 
 static void expand_file(Expander *expander, size_t index) {

@@ -92,7 +92,7 @@ static const char *read_reference(Reader *reader, const char *at, const char *en
         buffer_add_byte(out, '&');
         return at;
     }
-    size_t number = name_map_get(&reader->numbers, name);
+    size_t number = reader->entities.count ? name_map_get(&reader->numbers, name) : 0;
     const char *value = number ? NULL : reference_named(name);
     if (number)
         put_entity(reader, reader->entities.items[number - 1], out);

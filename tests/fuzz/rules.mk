@@ -16,7 +16,7 @@ fuzz: fuzz-build
 	    words=tests/fuzz/$$name.dict; corpus=$(FUZZ_BUILD)/corpus/$$name; mkdir -p $$corpus; \
 	    echo "fuzzing $$name for $(FUZZ_SECONDS) s"; \
 	    $(FUZZ_BUILD)/tests/fuzz/fuzz_$$name $$corpus -max_total_time=$(FUZZ_SECONDS) -timeout=10 \
-	        -verbosity=0 -print_final_stats=1 -artifact_prefix=$(FUZZ_BUILD)/$$name- \
+	        -verbosity=0 -print_funcs=0 -print_final_stats=1 -artifact_prefix=$(FUZZ_BUILD)/$$name- \
 	        $$(test -f $$words && echo -dict=$$words) || exit 1; \
 	done
 

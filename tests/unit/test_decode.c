@@ -46,6 +46,7 @@ START_TEST(names_are_known_as_people_spell_them) {
     const char *unknown[] = {"",
                              "-",
                              "klingon",
+                             "de",
                              "latin1//IGNORE",
                              "cp99999",
                              "utf 8 please",

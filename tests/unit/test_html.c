@@ -102,6 +102,17 @@ START_TEST(the_encoding_is_the_marks_the_headers_the_pages_or_the_users) {
 }
 END_TEST
 
+START_TEST(a_page_in_the_users_utf16_is_not_misled_by_its_own_meta_tag) {
+    Buffer page = {0};
+    for (const char *at = "<meta charset=utf-16>oak"; *at; at++)
+        buffer_append(&page, (char[]){*at, 0}, 2);
+    Outcome got = extract(&(ExtractRules){.encoding = "utf-16"},
+                          (Document){.type = DOCUMENT_HTML, .content = buffer_span(&page)});
+    ck_assert_str_eq(got.text, "oak");
+    buffer_free(&page);
+}
+END_TEST
+
 /* The same page with every byte given to the full tokenizer. */
 static void read_slowly(const HtmlElements *elements, Span text, Buffer *out) {
     HtmlReader reader = html_reader_start(elements, &(HtmlPage){.text = text}, out, &(Pace){0});
@@ -194,6 +205,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, references_are_read_as_in_a_browser);
     tcase_add_test(tests, every_named_reference_is_found_and_fits_its_room);
     tcase_add_test(tests, the_encoding_is_the_marks_the_headers_the_pages_or_the_users);
+    tcase_add_test(tests, a_page_in_the_users_utf16_is_not_misled_by_its_own_meta_tag);
     tcase_add_test(tests, known_tags_give_what_the_full_tokenizer_does);
     tcase_add_test(tests, input_built_to_be_slow_is_not);
 }

@@ -98,14 +98,27 @@ static Outcome double_up(uint64_t limit, const char *seed, int times) {
 }
 
 START_TEST(a_bomb_is_refused_without_being_expanded) {
-    for (int empty = 0; empty < 2; empty++) {
-        Outcome got = double_up(NO_LIMIT, empty ? "" : "oak ", 100);
-        assert_holds(got.error, "--max-document-size");
-        assert_holds(got.error, "1073741824");
-        ck_assert_uint_eq(got.beats, 0);
-    }
+    Outcome got = double_up(NO_LIMIT, "oak ", 100);
+    assert_holds(got.error, "1073741824 bytes (--max-document-size)");
+    ck_assert_uint_eq(got.beats, 0);
+    got = double_up(NO_LIMIT, "", 100);
+    ck_assert(!got.error[0] && !got.size && !got.beats);
     ck_assert_uint_eq(double_up(NO_LIMIT, "oak ", 19).size, 4 << 19);
     assert_holds(double_up(1 << 20, "oak ", 19).error, "--max-document-size");
+}
+END_TEST
+
+START_TEST(definitions_cannot_make_a_paper_read_itself_without_end) {
+    Buffer part = {0}, main_file = {0};
+    buffer_format(&part, "\\def\\a{}\\def\\a{}\n\\endinput%*s", 1 << 16, "");
+    for (int times = 0; times < 1000; times++)
+        buffer_add(&main_file, SPAN("\\input{part}"));
+    buffer_add(&main_file, SPAN(BODY("")));
+    Outcome got =
+        PAPER(NO_LIMIT, "a.tex", buffer_string(&main_file), "part.tex", buffer_string(&part));
+    assert_holds(got.error, "bytes of source");
+    buffer_free(&part);
+    buffer_free(&main_file);
 }
 END_TEST
 
@@ -126,5 +139,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_paper_is_its_main_file_and_what_that_brings_in);
     tcase_add_test(tests, the_main_file_is_chosen_among_several);
     tcase_add_test(tests, a_bomb_is_refused_without_being_expanded);
+    tcase_add_test(tests, definitions_cannot_make_a_paper_read_itself_without_end);
     tcase_add_test(tests, input_built_to_be_slow_is_not);
 }

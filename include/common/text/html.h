@@ -6,7 +6,7 @@
 #include "common/text/pace.h"
 
 typedef struct {
-    Span text;   /* UTF-8; BUFFER_SLACK bytes after it can be read */
+    Span text;   /* BUFFER_SLACK bytes after it can be read */
     bool is_xml; /* `<script/>` is whole and CDATA is text, as after an XML declaration */
 
     /* If set, reading stops at the first `meta` tag that declares a known encoding. */

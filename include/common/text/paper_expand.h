@@ -14,14 +14,15 @@ typedef struct {
     const TexCommands *commands;
     PaperFiles *files;
     Pace *pace;
-    size_t main;    /* a file's index; or PAPER_ALL_FILES, for each in turn and no \input */
-    uint64_t limit; /* on the result, and on the source that is read for it */
-    uint64_t room;  /* a larger result is only measured */
+    size_t main;         /* a file's index; or PAPER_ALL_FILES, for each in turn and no \input */
+    uint64_t limit;      /* on the result */
+    uint64_t work_limit; /* on the source that is read for it, each time it is read */
+    uint64_t room;       /* a larger result is only measured */
 
     uint64_t size, work; /* bytes of the result, and bytes read */
     bool has_body;       /* it holds \begin{document} */
     bool *used;          /* if given, a flag for each file, set for those that were read */
 } Expansion;
 
-/* Replaces what `out` holds. False past the limit. */
+/* Replaces what `out` holds. False past a limit. */
 bool paper_expand(Expansion *expansion, Buffer *out);
