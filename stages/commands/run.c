@@ -36,10 +36,26 @@ static bool open_store(Run *run, const json_t *settings) {
     return true;
 }
 
+/* A profiler that freezes during a broadcast strands others in it, alive but of no use. So the
+ * chief insists on every rank until all profilers are past theirs. */
+static bool await_profilers(Run *run) {
+    Crew *crew = run->crew;
+    Ranks profilers = run->split.profilers;
+    if (ranks_hold(profilers, crew->rank))
+        transport_send(crew->transport, CHIEF, CHANNEL_NOTES, parcel_create());
+    for (int rank = profilers.first; crew->rank == CHIEF && ranks_hold(profilers, rank); rank++) {
+        Message ready;
+        if (!crew_await(crew, CHANNEL_NOTES, rank, &ready))
+            return false;
+        parcel_release(ready.parcel);
+    }
+    return true;
+}
+
 bool run_open(Run *run, const json_t *settings) {
     Crew *crew = run->crew;
     Message message;
-    if ((crew->rank == CHIEF && !open_store(run, settings)) ||
+    if (!await_profilers(run) || (crew->rank == CHIEF && !open_store(run, settings)) ||
         !crew_await(crew, CHANNEL_NOTES, CHIEF, &message))
         return false;
     get_raw(&(Cursor){buffer_span(&message.parcel->bytes), false}, &run->number,

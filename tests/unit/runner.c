@@ -24,7 +24,9 @@ static void enter_empty_directory(void) {
 }
 
 int main(int argc, char **argv) {
-    char scratch[] = "/tmp/docmill-unit-XXXXXX";
+    /* In memory where possible: the simulator writes thousands of results. */
+    char *scratch = memory_format("%s/docmill-test-XXXXXX",
+                                  access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "/tmp");
     if (argc != 1 || !mkdtemp(scratch) || chdir(scratch) != 0 || !setlocale(LC_CTYPE, "C.UTF-8"))
         return EXIT_FAILURE;
 
@@ -40,5 +42,7 @@ int main(int argc, char **argv) {
     srunner_free(runner);
 
     Error error;
-    return file_remove_tree(scratch, &error) && failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    bool removed = file_remove_tree(scratch, &error);
+    free(scratch);
+    return removed && failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

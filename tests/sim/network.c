@@ -1,0 +1,170 @@
+/* The wire, as MPI behaves: messages between two ranks show up in order, after any delay. A short
+ * one is copied at once. A long one moves only when its receiver has fetched it and both ends are
+ * running, and is read only then, so a sender that changed it too early would be caught. */
+#include "sim/state.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static Rank *rank_of(Wire *wire) {
+    return &the_world->ranks[wire->rank];
+}
+
+/* Mostly short, now and then the longest. */
+static double some_delay(void) {
+    return the_world->longest_delay * pow(random_share(&the_world->random), 4) + 1e-7;
+}
+
+static bool is_running(int rank) {
+    return the_world->ranks[rank].frozen_until <= the_world->now;
+}
+
+static void copy_content(Flight *flight) {
+    flight->copy = parcel_create();
+    buffer_add(&flight->copy->bytes, buffer_span(&flight->sent->bytes));
+    parcel_release(flight->sent);
+    flight->sent = NULL;
+}
+
+static bool is_lost(Channel channel) {
+    const Fault *fault = the_world->scenario->faults;
+    return fault->kind == FAULT_LOST_MESSAGE && fault->channel == channel &&
+           fault_strikes(FAULT_LOST_MESSAGE);
+}
+
+static void wire_send(Wire *wire, int to, int tag, Parcel *parcel) {
+    World *world = the_world;
+    Channel channel = (Channel)(tag % CHANNEL_COUNT);
+    world->in_simulator = true;
+    world->pass_began |= channel == CHANNEL_PATHS || channel == CHANNEL_TASKS;
+    windows_note_send(wire->rank, to, channel, buffer_span(&parcel->bytes));
+    if (!is_lost(channel)) {
+        Rank *receiver = &world->ranks[to];
+        double *last = &receiver->last_arrival[wire->rank], arrives = world->now + some_delay();
+        *last = GREATER(*last, arrives);
+        Flight *flight = NEW(Flight);
+        *flight = (Flight){wire->rank, to, tag, parcel_share(parcel), .arrives = *last};
+        ARRAY_PUSH(world->flights, flight);
+        ARRAY_PUSH(receiver->incoming, flight);
+        if (parcel->bytes.size < world->eager_limit)
+            copy_content(flight);
+        else
+            ARRAY_PUSH(rank_of(wire)->outgoing, flight);
+        world_wake(receiver, flight->arrives);
+    }
+    parcel_release(parcel);
+    world->in_simulator = false;
+}
+
+static size_t wire_sending(Wire *wire, int to) {
+    Rank *rank = rank_of(wire);
+    size_t count = 0, kept = 0;
+    for (size_t at = 0; at < rank->outgoing.count; at++) {
+        Flight *flight = rank->outgoing.items[at];
+        if (flight->sent)
+            rank->outgoing.items[kept++] = flight;
+        count += flight->sent && flight->to == to;
+    }
+    rank->outgoing.count = kept;
+    return count;
+}
+
+static size_t size_of(const Flight *flight) {
+    return (flight->sent ? flight->sent : flight->copy)->bytes.size;
+}
+
+static Flight *first_waiting(Wire *wire, int source, int tag) {
+    Rank *rank = rank_of(wire);
+    for (size_t at = 0; at < rank->incoming.count; at++) {
+        Flight *flight = rank->incoming.items[at];
+        if (!flight->fetched && flight->arrives <= the_world->now &&
+            (source == ANY_RANK || flight->from == source) &&
+            (tag == ANY_TAG || flight->tag == tag))
+            return flight;
+    }
+    return NULL;
+}
+
+/* Work takes time, and a rank can lose its core anywhere. */
+static bool wire_peek(Wire *wire, int tag, Envelope *envelope) {
+    if (random_below(&the_world->random, 4) == 0)
+        world_yield(some_delay(), 0);
+    const Flight *flight = first_waiting(wire, ANY_RANK, tag);
+    if (flight)
+        *envelope = (Envelope){flight->from, flight->tag, size_of(flight)};
+    return flight != NULL;
+}
+
+static void wire_fetch(Wire *wire, const Envelope *envelope) {
+    Flight *flight = first_waiting(wire, envelope->source, envelope->tag);
+    flight->fetched = true;
+    flight->whole = the_world->now + (flight->sent ? some_delay() : 0);
+    Rank *rank = rank_of(wire);
+    uint64_t fetched = 0;
+    for (size_t at = 0; at < rank->incoming.count; at++)
+        fetched += rank->incoming.items[at]->fetched ? size_of(rank->incoming.items[at]) : 0;
+    the_world->outcome->most_fetched = GREATER(the_world->outcome->most_fetched, fetched);
+}
+
+static Parcel *wire_collect(Wire *wire, Envelope *envelope) {
+    Rank *rank = rank_of(wire);
+    Flight **incoming = rank->incoming.items;
+    for (size_t at = 0; at < rank->incoming.count; at++) {
+        Flight *flight = incoming[at];
+        bool ready = flight->fetched && flight->whole <= the_world->now &&
+                     (!flight->sent || is_running(flight->from));
+        for (size_t before = 0; ready && before < at; before++)
+            ready = incoming[before]->from != flight->from || incoming[before]->tag != flight->tag;
+        if (!ready)
+            continue;
+        the_world->in_simulator = true;
+        if (flight->sent)
+            copy_content(flight);
+        the_world->in_simulator = false;
+        world_wake(&the_world->ranks[flight->from], the_world->now);
+        *envelope = (Envelope){flight->from, flight->tag, size_of(flight)};
+        memmove(incoming + at, incoming + at + 1, (--rank->incoming.count - at) * sizeof *incoming);
+        return flight->copy;
+    }
+    return NULL;
+}
+
+static double wire_now(Wire *wire) {
+    (void)wire;
+    return the_world->now += 1e-7;
+}
+
+/* A sleeper is woken by what comes for it, so that it need not poll through whole leases. */
+static void wire_sleep(Wire *wire, double seconds) {
+    const Rank *rank = rank_of(wire);
+    double now = the_world->now, most = the_world->scenario->lease / 10;
+    for (size_t at = 0; at < rank->incoming.count; at++) {
+        const Flight *flight = rank->incoming.items[at];
+        double due = flight->fetched ? flight->whole : flight->arrives;
+        if (due > now - 1e-3)
+            most = LESSER(most, due - now);
+    }
+    world_yield(seconds, most);
+}
+
+Wire network_wire(int rank, int size) {
+    return (Wire){rank,       size,         wire_send, wire_sending, wire_peek,
+                  wire_fetch, wire_collect, wire_now,  wire_sleep};
+}
+
+bool network_is_empty(void) {
+    size_t left = 0;
+    for (size_t at = 0; at < MOST_RANKS; at++)
+        left += the_world->ranks[at].incoming.count;
+    return left == 0;
+}
+
+void network_free(void) {
+    for (size_t at = 0; at < the_world->flights.count; at++)
+        free(the_world->flights.items[at]);
+    free(the_world->flights.items);
+    for (size_t at = 0; at < MOST_RANKS; at++) {
+        free(the_world->ranks[at].incoming.items);
+        free(the_world->ranks[at].outgoing.items);
+    }
+}

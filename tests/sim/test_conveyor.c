@@ -1,0 +1,285 @@
+/* `docmill profile`, whole, under seeded schedules and faults. SCHEDULES in the environment says
+ * how many, and FIRST_SEED where they start. */
+#include "unit/unit.h"
+
+#include "common/base/file.h"
+#include "sim/sample.h"
+#include "sim/world.h"
+#include "stages/commands/commands.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { SCHEDULES_PER_SAMPLE = 50, MOST_WORDS = 40 };
+
+static const char *const FILES[] = {"out/documents.csv", "out/problems.csv", "out/terms.txt",
+                                    "out/matrix.mtx"};
+
+typedef struct {
+    Buffer line;
+    Scenario scenario;
+    Ranks spare[2]; /* the stages of which one rank may be lost */
+} Job;
+
+static int run_command(Crew *crew, void *config) {
+    return command_run(crew, config);
+}
+
+static Outcome run(Job *job) {
+    char *words[MOST_WORDS], *line = span_copy(buffer_span(&job->line)), *rest = line;
+    int count = 0;
+    while (rest)
+        words[count++] = strsep(&rest, " ");
+    Config config;
+    Error error;
+    ck_assert_msg(config_parse(&config, count, words, &error), "%s", error.message);
+    job->scenario.program = run_command;
+    job->scenario.context = &config;
+    Outcome outcome = world_run(&job->scenario);
+    job->scenario.context = NULL;
+    config_free(&config);
+    free(line);
+    return outcome;
+}
+
+static Job plain_job(uint64_t seed, int ranks, const char *flags) {
+    Job job = {.scenario = {seed, ranks, .window = 4, .lease = 1}};
+    buffer_format(&job.line,
+                  "docmill profile " SAMPLE_INPUTS " -d dict.txt -o out --format mtx --resume -q%s",
+                  flags);
+    return job;
+}
+
+static Job random_job(Random *random) {
+    Job job = plain_job(random_next(random), 1 + (int)random_below(random, 3), "");
+    Scenario *scenario = &job.scenario;
+    uint64_t shape = random_below(random, 8);
+    scenario->window = 1 + random_below(random, 4);
+    buffer_format(&job.line, " --window %zu --batch-size %d", scenario->window,
+                  16 << random_below(random, 9));
+    if (shape < 2) {
+        scenario->ranks += 1;
+        scenario->window = 2;
+        buffer_format(&job.line, " --schedule manager-worker --chunk %d",
+                      1 << random_below(random, 4));
+    } else if (shape > 2) {
+        int counts[4];
+        for (size_t at = 0; at < COUNT_OF(counts); at++)
+            counts[at] = 1 + (int)random_below(random, 3);
+        scenario->ranks = counts[0] + counts[1] + counts[2] + counts[3];
+        buffer_format(&job.line, " --scanners %d --readers %d --profilers %d --writers %d",
+                      counts[0], counts[1], counts[2], counts[3]);
+        job.spare[0] = (Ranks){counts[0], counts[1]};
+        job.spare[1] = (Ranks){counts[0] + counts[1], counts[2]};
+    }
+    if (shape <= 2)
+        job.spare[0] = (Ranks){1, scenario->ranks - 1};
+    if (random_below(random, 3) == 0)
+        buffer_format(&job.line, " --inject drop=0.%d,seed=%d", 1 + (int)random_below(random, 3),
+                      (int)random_below(random, 1000));
+    return job;
+}
+
+/* `usual` holds the occasions of an earlier run, so that a fault mostly falls inside this one. */
+static Fault random_fault(Random *random, int ranks, const uint64_t *usual) {
+    static const FaultKind KINDS[] = {FAULT_NONE,   FAULT_FREEZE, FAULT_FREEZE,
+                                      FAULT_FREEZE, FAULT_KILL,   FAULT_SIGNAL,
+                                      FAULT_READ,   FAULT_WRITE,  FAULT_ALLOCATION};
+    Fault fault = {.kind = KINDS[random_below(random, COUNT_OF(KINDS))]};
+    fault.at = random_below(random, usual[fault.kind] + 1);
+    fault.rank = (int)random_below(random, (uint64_t)ranks);
+    fault.seconds = ranks > 1 && random_below(random, 2) ? INFINITY : 8 * random_share(random);
+    return fault;
+}
+
+static bool must_survive(const Job *job, const Outcome *outcome) {
+    int lost = 0;
+    for (size_t at = 0; at < COUNT_OF(outcome->struck); at++) {
+        const Fault *fault = &job->scenario.faults[at];
+        if (!outcome->struck[at] || (fault->kind == FAULT_FREEZE && isfinite(fault->seconds)))
+            continue;
+        bool spare = (ranks_hold(job->spare[0], fault->rank) && job->spare[0].count > 1) ||
+                     (ranks_hold(job->spare[1], fault->rank) && job->spare[1].count > 1);
+        if (fault->kind != FAULT_FREEZE || !spare || outcome->struck_before_pass[at] || lost++)
+            return false;
+    }
+    return true;
+}
+
+static Buffer read_whole(const char *path) {
+    Buffer content = {0};
+    Error error;
+    ck_assert_msg(file_read(path, UINT64_MAX, &content, &error), "%s", error.message);
+    buffer_string(&content);
+    return content;
+}
+
+static Buffer read_result(void) {
+    Buffer all = {0};
+    for (size_t at = 0; at < COUNT_OF(FILES); at++) {
+        Buffer content = read_whole(FILES[at]);
+        buffer_add(&all, buffer_span(&content));
+        buffer_free(&content);
+    }
+    buffer_string(&all);
+    return all;
+}
+
+static void remove_result(void) {
+    Error error;
+    ck_assert(file_remove_tree("out", &error) && file_remove_tree("out.partial", &error));
+}
+
+/* The clean run's bytes, which are checked against how the sample was made. */
+static Buffer clean_result(const Sample *sample, int *status) {
+    Job job = plain_job(0, 1, "");
+    *status = sample->errors ? STATUS_INCOMPLETE : STATUS_COMPLETE;
+    Outcome outcome = run(&job);
+    ck_assert_msg(!outcome.violation[0] && outcome.status == *status, "%s %s", outcome.violation,
+                  outcome.said);
+    Buffer result = read_result();
+    ck_assert(memcmp(result.data, sample->documents.data, sample->documents.size) == 0);
+    ck_assert(span_equal(span_from(buffer_span(&result), result.size - sample->entries.size),
+                         buffer_span(&sample->entries)));
+    remove_result();
+    buffer_free(&job.line);
+    return result;
+}
+
+/* After a failed read, a document may be missing only where its file has an error. */
+static bool accounts_for_all(const Sample *sample) {
+    Buffer documents = read_whole(FILES[0]), problems = read_whole(FILES[1]);
+    Span written = buffer_span(&documents);
+    bool all = true;
+    for (Span expected = buffer_span(&sample->documents); expected.size;) {
+        Span line = span_cut_line(&expected), ahead = written;
+        if (span_equal(line, span_cut_line(&ahead))) {
+            written = ahead;
+            continue;
+        }
+        const char *ending = memchr(line.data, '.', line.size);
+        char *row = memory_format(
+            "\n%.*s,error,", (int)(ending - line.data + (long)strcspn(ending, "/,")), line.data);
+        all &= strstr(problems.data, row) != NULL;
+        free(row);
+    }
+    buffer_free(&documents);
+    buffer_free(&problems);
+    return all && written.size == 0;
+}
+
+static size_t count_messages(const char *said) {
+    size_t count = 0;
+    for (; (said = strstr(said, "docmill: ")); said++)
+        count++;
+    return count;
+}
+
+typedef struct {
+    Sample sample;
+    Buffer clean;
+    int clean_status;
+    uint64_t usual[FAULT_KINDS];
+    bool read_failed;
+} Trial;
+
+/* NULL if all is well. */
+static const char *judge(Trial *trial, const Job *job, const Outcome *outcome) {
+    bool whole = access("out", F_OK) == 0;
+    bool succeeded = outcome->status == STATUS_COMPLETE || outcome->status == STATUS_INCOMPLETE;
+    size_t struck = 0;
+    trial->read_failed = false;
+    for (size_t at = 0; at < COUNT_OF(outcome->struck); at++) {
+        trial->read_failed |= outcome->struck[at] && job->scenario.faults[at].kind == FAULT_READ;
+        struck += outcome->struck[at];
+    }
+    if (outcome->violation[0])
+        return outcome->violation;
+    if (!succeeded && must_survive(job, outcome))
+        return "the job should have survived";
+    if (!succeeded && outcome->status != STATUS_KILLED && struck == 1 &&
+        count_messages(outcome->said) != 1)
+        return "a failure needs one message";
+    if (!whole)
+        return succeeded ? "success without a result" : NULL;
+    Buffer result = read_result();
+    bool same = span_equal(buffer_span(&result), buffer_span(&trial->clean));
+    buffer_free(&result);
+    if (!same && !(trial->read_failed && accounts_for_all(&trial->sample)))
+        return "the result differs from the clean run's";
+    return !succeeded || outcome->status == (same ? trial->clean_status : STATUS_INCOMPLETE)
+               ? NULL
+               : "a wrong status";
+}
+
+/* Two jobs with faults and then one without, each resuming the last, until there is a result. */
+static void try_schedule(Trial *trial, uint64_t seed) {
+    Random random = {seed};
+    for (int attempt = 0; access("out", F_OK) != 0; attempt++) {
+        Job job = random_job(&random);
+        for (size_t at = 0; attempt < 2 && at < 1 + (seed % 4 == 0); at++)
+            job.scenario.faults[at] = random_fault(&random, job.scenario.ranks, trial->usual);
+        Outcome outcome = run(&job);
+        const char *wrong = judge(trial, &job, &outcome);
+        const Fault *faults = job.scenario.faults;
+        ck_assert_msg(
+            !wrong,
+            "seed %lu, attempt %d: %s\n%d ranks: %s\nfaults %d on %d, %d on %d; status %d\n%.1500s",
+            (unsigned long)seed, attempt, wrong, job.scenario.ranks, buffer_string(&job.line),
+            faults[0].kind, faults[0].rank, faults[1].kind, faults[1].rank, outcome.status,
+            outcome.said);
+        if (attempt == 0 && !outcome.by_abort && outcome.status == trial->clean_status)
+            memcpy(trial->usual, outcome.occasions, sizeof trial->usual);
+        buffer_free(&job.line);
+    }
+    remove_result();
+}
+
+static uint64_t setting(const char *name, uint64_t otherwise) {
+    const char *text = getenv(name);
+    uint64_t number;
+    return text && span_to_count(span_of(text), &number) ? number : otherwise;
+}
+
+/* Each turn of Check's loop takes the schedules of one sample, so a failure repeats with that
+ * sample's FIRST_SEED. */
+START_TEST(every_schedule_ends_in_the_clean_bytes) {
+    uint64_t first = setting("FIRST_SEED", 0) + (uint64_t)_i * SCHEDULES_PER_SAMPLE;
+    Trial trial = {.sample = sample_create(first)};
+    trial.clean = clean_result(&trial.sample, &trial.clean_status);
+    for (uint64_t seed = first; seed < first + SCHEDULES_PER_SAMPLE; seed++)
+        try_schedule(&trial, seed);
+    sample_free(&trial.sample);
+    buffer_free(&trial.clean);
+}
+END_TEST
+
+static Outcome run_on_sample(Job job) {
+    Sample sample = sample_create(1);
+    Outcome outcome = run(&job);
+    sample_free(&sample);
+    buffer_free(&job.line);
+    return outcome;
+}
+
+START_TEST(one_lost_acknowledgement_is_caught) {
+    Job job = plain_job(1, 5, "");
+    job.scenario.faults[0] = (Fault){FAULT_LOST_MESSAGE, .channel = CHANNEL_ROWS_DONE};
+    Outcome outcome = run_on_sample(job);
+    ck_assert_ptr_nonnull(strstr(outcome.violation, "deadlock"));
+}
+END_TEST
+
+START_TEST(a_window_that_is_too_wide_is_caught) {
+    Outcome outcome = run_on_sample(plain_job(1, 5, " --window 5 --batch-size 16"));
+    ck_assert_ptr_nonnull(strstr(outcome.violation, "window"));
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    int samples = (int)(setting("SCHEDULES", 2000) / SCHEDULES_PER_SAMPLE);
+    tcase_add_loop_test(tests, every_schedule_ends_in_the_clean_bytes, 0, samples);
+    tcase_add_test(tests, one_lost_acknowledgement_is_caught);
+    tcase_add_test(tests, a_window_that_is_too_wide_is_caught);
+}
