@@ -65,7 +65,8 @@ demo:
 	@$(MAKE) $(ALL_CORES) -s all
 	@bash data/demo.sh $(MPIRUN) $(BUILD)/docmill $(BUILD)/demo
 
-SANITIZED = BUILD=$(BUILD)/asan CFLAGS='$(SANITIZE)'
+# The sanitizers' own code sets off gcc's conversion warnings.
+SANITIZED = BUILD=$(BUILD)/asan CFLAGS='$(SANITIZE)' WARNINGS=
 test:
 	@$(MAKE) $(ALL_CORES) -s all test-unit test-without-isal test-sim
 	@$(MAKE) $(ALL_CORES) -s test-system
