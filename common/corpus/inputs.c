@@ -102,7 +102,16 @@ bool inputs_next(Inputs *inputs, Found *found) {
     return true;
 }
 
+static bool cannot_read(const InputNames *names, int failure, Error *error) {
+    return FAIL(error, "cannot read %s, the list of --files-from: %s", names->list,
+                strerror(failure));
+}
+
 bool inputs_ended_well(const Inputs *inputs, Error *error) {
-    return !inputs->failure || FAIL(error, "cannot read %s, the list of --files-from: %s",
-                                    inputs->names.list, strerror(inputs->failure));
+    return !inputs->failure || cannot_read(&inputs->names, inputs->failure, error);
+}
+
+bool inputs_check(const InputNames *names, Error *error) {
+    return !names->list || strcmp(names->list, "-") == 0 || access(names->list, R_OK) == 0 ||
+           cannot_read(names, errno, error);
 }

@@ -25,9 +25,9 @@ static bool open_store(Run *run, const json_t *settings) {
     StoreRequest request = {&run->paths, settings, run->config->force, run->config->resume,
                             run->scratch};
     Error error;
-    if (!crew_check(crew,
-                    store_open(&run->store, &request, &run->journals, crew_pulse(crew), &error),
-                    &error))
+    bool opened = inputs_check(&run->config->inputs, &error) &&
+                  store_open(&run->store, &request, &run->journals, crew_pulse(crew), &error);
+    if (!crew_check(crew, opened, &error))
         return false;
     uint32_t number = run->store.already_whole ? NO_RUN : run->store.run;
     for (int rank = 0; rank < crew->size; rank++)

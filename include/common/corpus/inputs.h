@@ -9,6 +9,9 @@ typedef struct {
     const char *list; /* --files-from, "-" for standard input, or NULL */
 } InputNames;
 
+/* Finds a mistyped --files-from before any work is begun. */
+bool inputs_check(const InputNames *names, Error *error);
+
 typedef struct Inputs Inputs;
 
 Inputs *inputs_open(const InputNames *names, const CorpusRules *rules);
