@@ -1,28 +1,86 @@
 #include "common/result/rank_report.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
 static const double EXPENDABLE_SECONDS = 2.0;
 
+enum { CLOCK_QUESTIONS = 4 };
+
 static double seconds_of(struct timeval time) {
     return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
 }
 
-void report_send(Crew *crew, const RankReport *report, bool with_timeline) {
+static struct rusage usage_so_far(void) {
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
+    return usage;
+}
+
+static double cpu_seconds(void) {
+    struct rusage usage = usage_so_far();
+    return seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
+}
+
+static double timeline_now(Crew *crew) {
+    return crew_seconds(crew) - crew->timeline_start;
+}
+
+void pass_times_start(PassTimes *times, Crew *crew) {
+    double now = timeline_now(crew);
+    times->start = times->seconds > 0 ? times->start : now;
+    times->seconds -= now;
+    times->cpu_seconds -= cpu_seconds();
+}
+
+void pass_times_stop(PassTimes *times, Crew *crew) {
+    times->seconds += timeline_now(crew);
+    times->cpu_seconds += cpu_seconds();
+}
+
+/* Cristian's method. The chief answers an empty message with its time, which it reads between the
+ * question and the answer, so the offset is right within half of the quickest round trip. */
+static double measure_clock_offset(Crew *crew) {
+    double offset = 0, quickest = INFINITY;
+    for (int turn = 0; crew->rank != CHIEF && turn < CLOCK_QUESTIONS; turn++) {
+        double asked = timeline_now(crew);
+        transport_send(crew->transport, CHIEF, CHANNEL_REPORTS, parcel_create());
+        Message answer;
+        if (!crew_await(crew, CHANNEL_REPORTS, CHIEF, &answer))
+            break;
+        double trip = timeline_now(crew) - asked;
+        if (trip < quickest)
+            offset =
+                get_double(&(Cursor){buffer_span(&answer.parcel->bytes), false}) - asked - trip / 2;
+        quickest = LESSER(quickest, trip);
+        parcel_release(answer.parcel);
+    }
+    return offset;
+}
+
+static void tell_time(Crew *crew, int rank) {
+    Parcel *answer = parcel_create();
+    put_double(&answer->bytes, timeline_now(crew));
+    transport_send(crew->transport, rank, CHANNEL_REPORTS, answer);
+}
+
+void report_send(Crew *crew, const RankReport *report, bool with_timeline) {
+    Seat seat = seat_here();
     crew_worked(crew);
     Parcel *parcel = parcel_create();
     Buffer *out = &parcel->bytes;
     buffer_append(out, crew->timeline.seconds, sizeof crew->timeline.seconds);
-    put_double(out, seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime));
-    put_number(out, (uint64_t)usage.ru_maxrss * 1024);
+    put_double(out, cpu_seconds());
+    put_number(out, (uint64_t)usage_so_far().ru_maxrss * 1024);
     put_number(out, report->reissued);
     put_number(out, report->files_found);
+    buffer_append(out, &report->passes, sizeof report->passes);
+    buffer_append(out, &seat, sizeof seat);
     put_span(out, (Span){(const char *)&crew->timeline, with_timeline ? sizeof(Timeline) : 0});
     put_span(out, (Span){(const char *)crew->steps.items,
                          with_timeline ? crew->steps.count * sizeof(StepCost) : 0});
+    put_double(out, with_timeline ? measure_clock_offset(crew) : 0);
     tally_encode(&report->passed_over, out);
     transport_send(crew->transport, CHIEF, CHANNEL_REPORTS, parcel);
 }
@@ -39,10 +97,13 @@ static void decode(RankReport *report, Span encoded) {
     report->peak_bytes = get_number(&in);
     report->reissued = get_number(&in);
     report->files_found = get_number(&in);
+    get_raw(&in, &report->passes, sizeof report->passes);
+    get_raw(&in, &report->seat, sizeof report->seat);
     report->timeline = copy_of(get_span(&in));
     Span steps = get_span(&in);
     report->steps = copy_of(steps);
     report->step_count = steps.size / sizeof(StepCost);
+    report->clock_offset = get_double(&in);
     tally_add_encoded(&report->passed_over, in.rest);
 }
 
@@ -53,9 +114,13 @@ RankReport *reports_gather(Crew *crew, Ranks expendable) {
     while (crew_tick(crew)) {
         for (Message message;
              transport_receive(crew->transport, CHANNEL_REPORTS, ANY_RANK, &message);) {
-            decode(&reports[message.source], buffer_span(&message.parcel->bytes));
-            missing--;
-            needed -= !ranks_hold(expendable, message.source);
+            if (message.parcel->bytes.size == 0) {
+                tell_time(crew, message.source);
+            } else {
+                decode(&reports[message.source], buffer_span(&message.parcel->bytes));
+                missing--;
+                needed -= !ranks_hold(expendable, message.source);
+            }
             parcel_release(message.parcel);
         }
         if (missing == 0 || (needed == 0 && crew->awake > deadline))

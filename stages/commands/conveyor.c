@@ -1,25 +1,40 @@
 #include "stages/commands/conveyor.h"
 
-enum { MOST_STAGES = 4 };
-
-/* Later stages come first, so that a rank with several passes work on before it takes more. */
-static size_t open_stages(const Pass *pass, Stage **stages) {
+/* Leaves NULL for the roles that this rank does not have. */
+static void open_stages(const Pass *pass, Stage **stages) {
     const Split *split = &pass->split;
     int rank = pass->crew->rank;
-    size_t count = 0;
     if (split->schedule == SCHEDULE_MANAGER_WORKER) {
-        stages[count++] = rank == CHIEF ? manager_open(pass) : worker_open(pass);
-        return count;
+        if (rank == CHIEF)
+            stages[ROLE_READER] = manager_open(pass);
+        else
+            stages[ROLE_PROFILER] = worker_open(pass);
+        return;
     }
     if (ranks_hold(split->writers, rank))
-        stages[count++] = writer_open(pass);
+        stages[ROLE_WRITER] = writer_open(pass);
     if (ranks_hold(split->profilers, rank))
-        stages[count++] = profiler_open(pass);
+        stages[ROLE_PROFILER] = profiler_open(pass);
     if (ranks_hold(split->readers, rank))
-        stages[count++] = reader_open(pass);
+        stages[ROLE_READER] = reader_open(pass);
     if (ranks_hold(split->scanners, rank))
-        stages[count++] = scanner_open(pass);
-    return count;
+        stages[ROLE_SCANNER] = scanner_open(pass);
+}
+
+/* Later stages come first, so that a rank with several passes work on before it takes more. */
+static StageState step_stages(const Pass *pass, Stage **stages) {
+    StageState state = STAGE_STARVED;
+    double before = pass->crew->now;
+    for (int role = ROLE_COUNT - 1; role >= 0 && !pass->crew->stopped; role--) {
+        StageState own = stages[role] ? stages[role]->step(stages[role]) : STAGE_STARVED;
+        state = GREATER(state, own);
+        if (own < STAGE_MOVED)
+            continue;
+        double after = crew_seconds(pass->crew);
+        pass->report->passes.stage_seconds[role] += after - before;
+        before = after;
+    }
+    return state;
 }
 
 /* With leases, one live rank is enough for a stage whose work can be done again. */
@@ -44,14 +59,11 @@ static bool is_told_to_finish(Crew *crew) {
 bool conveyor_run(const Pass *pass) {
     Crew *crew = pass->crew;
     watch_stages(pass);
-    Stage *stages[MOST_STAGES];
-    size_t count = open_stages(pass, stages);
+    pass_times_start(&pass->report->passes, crew);
+    Stage *stages[ROLE_COUNT] = {0};
+    open_stages(pass, stages);
     while (crew_tick(crew) && !is_told_to_finish(crew)) {
-        StageState state = STAGE_STARVED;
-        for (size_t at = 0; at < count && !crew->stopped; at++) {
-            StageState own = stages[at]->step(stages[at]);
-            state = GREATER(state, own);
-        }
+        StageState state = step_stages(pass, stages);
         for (int rank = 0; state == STAGE_FINISHED && !crew->stopped && rank < crew->size; rank++)
             transport_send(crew->transport, rank, CHANNEL_FINISH, parcel_create());
         if (state >= STAGE_MOVED)
@@ -59,8 +71,10 @@ bool conveyor_run(const Pass *pass) {
         else
             crew_rest(crew, state == STAGE_BLOCKED ? ACTIVITY_BLOCKED : ACTIVITY_STARVED);
     }
-    for (size_t at = 0; at < count; at++)
-        stages[at]->close(stages[at]);
+    for (int role = ROLE_COUNT - 1; role >= 0; role--)
+        if (stages[role])
+            stages[role]->close(stages[role]);
+    pass_times_stop(&pass->report->passes, crew);
     crew->window_fill = 0;
     if (pass->leased)
         crew_need(crew,

@@ -111,7 +111,7 @@ bool run_pass(Run *run, Profiling profiling, Labelling labelling) {
         return false;
     transport_next_pass(crew->transport);
     memset(crew->gauges, 0, sizeof crew->gauges);
-    run->own = (RankReport){0};
+    run->own = (RankReport){.passes = run->own.passes};
     Pass pass = {.crew = crew,
                  .split = run->split,
                  .window = config->window,

@@ -1,3 +1,4 @@
+#include "stages/commands/limit.h"
 #include "stages/commands/options.h"
 #include "stages/commands/product.h"
 #include "stages/commands/summary.h"
@@ -54,14 +55,15 @@ bool run_json_write(const Run *run, const Product *product, Error *error) {
     json_t *ranks = json_array();
     for (int rank = 0; rank < crew->size; rank++)
         json_array_append_new(ranks, describe_rank(run, rank));
+    Limit limit = limit_find(run);
     json_t *root = json_pack(
-        "{s:s, s:i, s:i, s:O, s:o, s:o, s:o, s:o, s:f, s:o, s:o}", "docmill", DOCMILL_VERSION,
+        "{s:s, s:i, s:i, s:O, s:o, s:o, s:o, s:o, s:f, s:o, s:o, s:o}", "docmill", DOCMILL_VERSION,
         "format_version", RESULT_VERSION, "status", run_status(run), "settings", product->settings,
         "dictionaries", json_of_strings(&run->config->dictionary.paths), "totals",
         describe_totals(&run->order.totals, product->column_count), "resumed_documents",
         json_of_count(run->order.resumed_rows), "passed_over", describe_passed_over(run), "seconds",
-        crew_seconds(crew) - crew->timeline_start, "schedule", describe_schedule(run), "ranks",
-        ranks);
+        crew_seconds(crew) - crew->timeline_start, "schedule", describe_schedule(run), "limit",
+        limit_describe(&limit), "ranks", ranks);
     Buffer text = {0};
     json_append(&text, root, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
     buffer_add_byte(&text, '\n');

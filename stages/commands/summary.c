@@ -2,6 +2,7 @@
 
 #include "common/base/figures.h"
 #include "common/base/printable.h"
+#include "stages/commands/limit.h"
 
 #include <stdlib.h>
 
@@ -91,6 +92,8 @@ void say_totals(const Run *run) {
         bytes_figure((double)totals->bytes).text, count_figure(totals->words).text,
         time_figure(seconds).text, (double)totals->bytes / 1e6 / seconds, run->crew->size,
         plural((uint64_t)run->crew->size), bytes_figure((double)peak).text);
+    Limit limit = limit_find(run);
+    say("limited by %s: %s", limit.reason, limit.advice);
 }
 
 static bool note_first_problem(void *reason, const Item *item, Position position, Error *error) {

@@ -3,6 +3,20 @@
 
 #include "common/base/tally.h"
 #include "common/flow/crew.h"
+#include "common/result/report_cores.h"
+
+/* A manager counts as a reader, and a worker as a profiler. */
+typedef enum { ROLE_SCANNER, ROLE_READER, ROLE_PROFILER, ROLE_WRITER, ROLE_COUNT } Role;
+
+/* A rank's time on the conveyor, summed over a run's passes. */
+typedef struct {
+    double start; /* of the first, on the rank's timeline */
+    double seconds, cpu_seconds;
+    double stage_seconds[ROLE_COUNT]; /* in steps that did work */
+} PassTimes;
+
+void pass_times_start(PassTimes *times, Crew *crew);
+void pass_times_stop(PassTimes *times, Crew *crew);
 
 typedef struct {
     bool arrived; /* else the rank was frozen, and the rest is zeros */
@@ -11,13 +25,17 @@ typedef struct {
     uint64_t peak_bytes;
     uint64_t reissued, files_found;
     Tally passed_over;
+    PassTimes passes;
+    Seat seat;
     /* Only where they were asked for. */
+    double clock_offset; /* added to a time on this rank's timeline, it gives the chief's */
     Timeline *timeline;
     StepCost *steps;
     size_t step_count;
 } RankReport;
 
-/* Adds the times and the memory, and sends the report. */
+/* Adds the times and the memory, and sends the report. `with_timeline`, it first waits for the
+ * chief to gather, and compares their clocks. */
 void report_send(Crew *crew, const RankReport *report, bool with_timeline);
 
 /* On the chief, after its own report_send(): one for each rank, or NULL if the job has stopped.

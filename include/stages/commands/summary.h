@@ -7,7 +7,8 @@
  * lists the rest; where it is NULL every error is said. Call it while the journals exist. */
 void say_problems(Run *run, const char *all_are_in);
 
-/* Documents, bytes and time; what was passed over, resumed and reissued. After run_gather(). */
+/* Documents, bytes and time; what was passed over, resumed and reissued; the limit. After
+ * run_gather(). */
 void say_totals(const Run *run);
 
 /* Of the scanners and the archives together. */

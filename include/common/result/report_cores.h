@@ -1,0 +1,24 @@
+/* Where ranks run, and whether they outnumber their cores. */
+#pragma once
+
+#include <stdint.h>
+
+enum { SEAT_WORDS = 16 };
+
+/* Ranks exchange it as it lies in memory. All zeros is an unknown one. */
+typedef struct {
+    uint64_t host, process;
+    uint64_t cores[SEAT_WORDS]; /* a bit for each that the rank may use */
+    uint64_t quota;             /* the cores' worth of time that its container gets, or zero */
+} Seat;
+
+Seat seat_here(void);
+
+/* The node with the most ranks to a core. All zeros where nothing is known, as in a simulation,
+ * whose ranks are one process. */
+typedef struct {
+    uint64_t host;
+    int ranks, cores;
+} Node;
+
+Node most_crowded_node(const Seat *seats, int count);

@@ -1,0 +1,284 @@
+#include "stages/commands/limit.h"
+
+#include "common/base/figures.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Shares of the time on the conveyor. A rank that is FULL has nothing to spare; where none is
+ * even LOADED, no stage explains the time. */
+static const double FULL = 0.8, LOADED = 0.5;
+/* A pass as short as this is mostly the filling and emptying of the conveyor. */
+static const double SHORTEST_PASS = 0.02;
+static const double WORTH_MOVING = 1.15;
+
+static const char *const STAGE_NAMES[ROLE_COUNT] = {"scanner", "reader", "profiler", "writer"};
+
+typedef struct {
+    const Run *run;
+    bool managed;
+    Ranks ranks[ROLE_COUNT];
+    double seconds, before, during;
+    double work[ROLE_COUNT]; /* of all the stage's ranks */
+    /* The busiest rank: its share of the pass at work and on a core, and its heaviest stage. */
+    double busy, running;
+    Role role;
+    Node node;
+    double node_use; /* of its cores */
+} Evidence;
+
+#define WRITE(field, ...) (void)snprintf(field, sizeof(field), __VA_ARGS__)
+
+static Role heaviest(const double *work) {
+    Role most = ROLE_PROFILER;
+    for (Role role = 0; role < ROLE_COUNT; role++)
+        most = work[role] > work[most] ? role : most;
+    return most;
+}
+
+static double sum_of(const double *work) {
+    return work[ROLE_SCANNER] + work[ROLE_READER] + work[ROLE_PROFILER] + work[ROLE_WRITER];
+}
+
+static Node find_node(const Run *run) {
+    Seat *seats = memory_zeroed((size_t)run->crew->size, sizeof *seats);
+    for (int rank = 0; rank < run->crew->size; rank++)
+        seats[rank] = run->reports[rank].seat;
+    Node node = most_crowded_node(seats, run->crew->size);
+    free(seats);
+    return node;
+}
+
+static bool is_crowded(const Evidence *evidence) {
+    return evidence->node.ranks > evidence->node.cores;
+}
+
+static void add_rank(Evidence *evidence, const RankReport *report) {
+    const PassTimes *times = &report->passes;
+    double busy = sum_of(times->stage_seconds);
+    /* A rank that waits for a core looks busy all the while. */
+    double real = is_crowded(evidence) && times->cpu_seconds < busy ? times->cpu_seconds / busy : 1;
+    for (Role role = 0; role < ROLE_COUNT; role++)
+        evidence->work[role] += times->stage_seconds[role] * real;
+    if (evidence->node.cores && report->seat.host == evidence->node.host)
+        evidence->node_use += times->cpu_seconds / evidence->during / evidence->node.cores;
+    if (busy / evidence->during <= evidence->busy)
+        return;
+    evidence->busy = busy / evidence->during;
+    evidence->running = times->cpu_seconds / evidence->during;
+    evidence->role = heaviest(times->stage_seconds);
+}
+
+static Evidence gather_evidence(const Run *run) {
+    const Split *split = &run->split;
+    const RankReport *chief = &run->reports[CHIEF];
+    Evidence evidence = {run,
+                         split->schedule == SCHEDULE_MANAGER_WORKER,
+                         {split->scanners, split->readers, split->profilers, split->writers},
+                         .before = chief->passes.start,
+                         .during = GREATER(chief->passes.seconds, 1e-9),
+                         .role = ROLE_PROFILER,
+                         .node = find_node(run)};
+    for (Activity activity = 0; activity < ACTIVITY_COUNT; activity++)
+        evidence.seconds += chief->seconds[activity];
+    for (int rank = 0; rank < run->crew->size; rank++)
+        add_rank(&evidence, &run->reports[rank]);
+    return evidence;
+}
+
+static const char *name_of(const Evidence *evidence, Role role) {
+    return !evidence->managed ? STAGE_NAMES[role] : role == ROLE_PROFILER ? "worker" : "manager";
+}
+
+static double percent(double share) {
+    return 100 * LESSER(share, 1);
+}
+
+static double share_of_work(const Evidence *evidence, Role role) {
+    return percent(evidence->work[role] / GREATER(sum_of(evidence->work), 1e-9));
+}
+
+static void blame_start(const Evidence *evidence, Limit *limit) {
+    limit->cause = CAUSE_START;
+    WRITE(limit->reason,
+          "start-up; the documents took only %s of %s, and the %s stage did most of that work",
+          time_figure(evidence->during).text, time_figure(evidence->seconds).text, limit->stage);
+    WRITE(limit->advice, "at this size neither more ranks nor --profilers would help");
+}
+
+static void blame_finish(const Evidence *evidence, double after, Limit *limit) {
+    const Run *run = evidence->run;
+    limit->cause = CAUSE_FINISH;
+    limit->stage = name_of(evidence, run->scratch ? ROLE_PROFILER : ROLE_WRITER);
+    WRITE(limit->reason, "%s%s took %s of %s, after the last document",
+          run->scratch        ? ""
+          : evidence->managed ? "the manager; "
+                              : "the writers; ",
+          run->scratch ? "merging and learning" : "laying out and syncing the result",
+          time_figure(after).text, time_figure(evidence->seconds).text);
+    if (run->scratch)
+        WRITE(limit->advice, "fewer terms (--min-df, --max-terms) shorten it, and --report shows "
+                             "its supersteps");
+    else
+        WRITE(limit->advice, "%s--writers %d%s would share that, as far as the disk allows%s",
+              evidence->managed ? "--schedule pipeline with " : "", 2 * run->split.writers.count,
+              run->crew->size < 5 ? " (from 5 ranks up)" : "",
+              run->config->format == FORMAT_NPZ ? "" : "; --format npz is the quickest");
+}
+
+static void blame_cores(const Evidence *evidence, Limit *limit) {
+    Role role = heaviest(evidence->work);
+    limit->cause = CAUSE_CORES;
+    limit->stage = name_of(evidence, role);
+    WRITE(limit->reason, "the cores; %d ranks share %d, and the %s stage does %.0f%% of the work",
+          evidence->node.ranks, evidence->node.cores, limit->stage, share_of_work(evidence, role));
+    if (evidence->managed)
+        WRITE(limit->advice, "more cores would help, and a larger --chunk saves messages");
+    else
+        WRITE(limit->advice, "more ranks or --%ss help only with more cores", limit->stage);
+}
+
+static void blame_round_trips(const Evidence *evidence, Limit *limit) {
+    const Config *config = evidence->run->config;
+    limit->cause = CAUSE_ROUND_TRIPS;
+    WRITE(limit->reason, "waiting for messages; the busiest rank, a %s, worked %.0f%% of the time",
+          limit->stage, percent(evidence->busy));
+    if (evidence->managed)
+        WRITE(limit->advice,
+              "try --chunk %" PRIu64 " for fewer round trips, or --schedule pipeline",
+              GREATER(config->chunk * 4, 64));
+    else
+        WRITE(limit->advice, "try --window %" PRIu64 " or another --batch-size%s",
+              LESSER(config->window * 2, 1024),
+              is_crowded(evidence) ? ", or a core for each rank" : "");
+}
+
+/* Gives each rank in turn to the stage that is slowest. Returns that stage's time at the end. */
+static double balance(const Evidence *evidence, int ranks, int *counts) {
+    for (Role role = 0; role < ROLE_COUNT; role++)
+        counts[role] = 1;
+    for (int given = ROLE_COUNT;; given++) {
+        double each[ROLE_COUNT];
+        for (Role role = 0; role < ROLE_COUNT; role++)
+            each[role] = evidence->work[role] / counts[role];
+        double slowest = each[heaviest(each)];
+        if (given >= ranks)
+            return slowest;
+        if ((uint64_t)counts[ROLE_READER] >= evidence->run->order.files)
+            each[ROLE_READER] = 0;
+        counts[heaviest(each)]++;
+    }
+}
+
+static void advise_split(const Evidence *evidence, Limit *limit) {
+    int size = evidence->run->crew->size, counts[ROLE_COUNT];
+    double now = evidence->work[evidence->role] / evidence->ranks[evidence->role].count;
+    bool moves = size > ROLE_COUNT && balance(evidence, size, counts) * WORTH_MOVING < now;
+    int more = GREATER(size + (size + 1) / 2, ROLE_COUNT + 1);
+    if (!moves)
+        balance(evidence, more, counts);
+    Buffer flags = {0};
+    for (Role role = 0; role < ROLE_COUNT; role++)
+        if (counts[role] > 1 || role == ROLE_READER || role == ROLE_PROFILER)
+            buffer_format(&flags, " --%ss %d", STAGE_NAMES[role], counts[role]);
+    if (moves)
+        WRITE(limit->advice, "the same ranks are better split as%s", buffer_string(&flags));
+    else if (size < evidence->node.cores && evidence->node.cores <= ROLE_COUNT)
+        WRITE(limit->advice, "mpirun -n %d would use every core; with more, try mpirun -n %d and%s",
+              evidence->node.cores, more, buffer_string(&flags));
+    else
+        WRITE(limit->advice, "with a core for each rank, try mpirun -n %d and%s", more,
+              buffer_string(&flags));
+    buffer_free(&flags);
+}
+
+/* Whether the busiest rank had work that the others of its stage could not have shared. */
+static bool is_undivided(const Evidence *evidence) {
+    const Order *order = &evidence->run->order;
+    int count = evidence->ranks[evidence->role].count;
+    double mean = evidence->work[evidence->role] / count / evidence->during;
+    bool uneven = count > 1 && mean < 0.6 * LESSER(evidence->busy, evidence->running);
+    if (evidence->role == ROLE_READER)
+        return uneven || order->files <= (uint64_t)count;
+    return evidence->role == ROLE_PROFILER && (uneven || order->totals.rows <= (uint64_t)count);
+}
+
+static void advise(const Evidence *evidence, Limit *limit) {
+    const Run *run = evidence->run;
+    if (evidence->managed && evidence->role != ROLE_PROFILER) {
+        if (run->order.totals.rows > run->order.files)
+            WRITE(limit->advice, "it reads archives and record files alone; --schedule pipeline "
+                                 "with --readers shares several out");
+        else
+            WRITE(limit->advice, "try --chunk %" PRIu64 ", or --schedule pipeline",
+                  GREATER(run->config->chunk * 4, 64));
+    } else if (is_undivided(evidence)) {
+        limit->cause = CAUSE_UNDIVIDED;
+        WRITE(limit->advice, "%s",
+              evidence->role == ROLE_READER
+                  ? "a file or archive has one reader, so more --readers help only if you split "
+                    "the largest into several"
+              : evidence->managed && run->config->chunk > 1
+                  ? "the workers' shares were uneven; try a smaller --chunk"
+                  : "a document is never divided, so more ranks or --profilers help only if you "
+                    "split the largest");
+    } else if (evidence->managed) {
+        WRITE(limit->advice, "with a core for each rank, a larger mpirun -n adds workers, and a "
+                             "larger --chunk saves messages");
+    } else {
+        advise_split(evidence, limit);
+    }
+}
+
+static void blame_stage(const Evidence *evidence, Limit *limit) {
+    Buffer reason = {0};
+    Ranks ranks = evidence->ranks[evidence->role];
+    buffer_format(&reason, "the %s%s", limit->stage, plural((uint64_t)ranks.count));
+    if (evidence->run->crew->size == 1)
+        buffer_format(&reason, ", with %.0f%% of the work of the one process",
+                      share_of_work(evidence, evidence->role));
+    else
+        buffer_format(&reason, ", %sbusy %.0f%% of the time", ranks.count > 1 ? "at most " : "",
+                      percent(evidence->busy));
+    if (!evidence->managed && evidence->run->crew->size > 1 &&
+        evidence->run->crew->size < ROLE_COUNT && ranks.first == CHIEF)
+        buffer_add(&reason, SPAN(" together with the other stages of rank 0"));
+    if (evidence->node.cores && evidence->running < 0.7 * evidence->busy)
+        buffer_format(&reason, ", but waiting for the disk or a core in %.0f%% of its work",
+                      percent(1 - evidence->running / evidence->busy));
+    WRITE(limit->reason, "%s", buffer_string(&reason));
+    buffer_free(&reason);
+    advise(evidence, limit);
+}
+
+/* With crowded cores, a rank that is nearly always on one is still the limit. Else they are, if
+ * they were all but used up, or if the busiest rank mostly waited for one. */
+static bool lacks_cores(const Evidence *evidence) {
+    return is_crowded(evidence) && evidence->running < FULL &&
+           (evidence->node_use >= FULL || evidence->running < FULL * evidence->busy);
+}
+
+Limit limit_find(const Run *run) {
+    Evidence evidence = gather_evidence(run);
+    Limit limit = {CAUSE_STAGE, .stage = name_of(&evidence, evidence.role)};
+    double after = evidence.seconds - evidence.before - evidence.during;
+    if (after > GREATER(GREATER(evidence.before, evidence.during), 5 * SHORTEST_PASS))
+        blame_finish(&evidence, after, &limit);
+    else if (evidence.during < GREATER(GREATER(evidence.before, after), SHORTEST_PASS))
+        blame_start(&evidence, &limit);
+    else if (lacks_cores(&evidence))
+        blame_cores(&evidence, &limit);
+    else if (evidence.busy < (evidence.managed ? FULL : LOADED))
+        blame_round_trips(&evidence, &limit);
+    else
+        blame_stage(&evidence, &limit);
+    return limit;
+}
+
+json_t *limit_describe(const Limit *limit) {
+    static const char *const CAUSES[] = {"stage",       "undivided", "cores",
+                                         "round_trips", "start",     "finish"};
+    return json_pack("{s:s, s:s, s:s, s:s}", "cause", CAUSES[limit->cause], "stage", limit->stage,
+                     "reason", limit->reason, "advice", limit->advice);
+}
