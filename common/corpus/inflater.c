@@ -43,8 +43,10 @@ InflateResult inflater_run(Inflater *inflater, Span *input, char *into, size_t *
     }
     if (!inflater->in_header)
         result = isal_inflate(state);
-    *input = span_from(*input, input->size - state->avail_in);
-    *size -= state->avail_out;
+    /* After bad data, its counts of what is left cannot be trusted. */
+    if (result >= 0)
+        *input = span_from(*input, input->size - state->avail_in);
+    *size = (size_t)((char *)state->next_out - into);
     if (result == ISAL_INCORRECT_CHECKSUM && !inflater->in_header)
         return INFLATE_BAD_CHECK;
     if (result < 0)

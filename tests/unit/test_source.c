@@ -167,6 +167,13 @@ END_TEST
 
 START_TEST(gzip_has_its_trailer_checked_and_may_be_padded) {
     Span oak = GZ(OAK), zeros = sample_repeated(SPAN("\0"), 700);
+    /* Found by fuzzing: ISA-L then claims to have more input left than it was given. */
+    assert_told(
+        tell(
+            NULL, "a.txt.gz",
+            SPAN(
+                "\37\213\10\0\0\0\223\223\223\223\223O\0\11\0\0\0\11\11\11\0\37\213\22\0\0\3\377")),
+        "a.txt.gz! *damaged\n");
     for (size_t back = 1; back <= 8; back++)
         assert_told(tell(NULL, "a.txt.gz", sample_flipped(oak, oak.size - back)),
                     "a.txt.gz! *checksum or length*\n");
