@@ -12,27 +12,8 @@
 
 enum { FINALIZE_SECONDS = 30, CHIEF_SECONDS = 30, DESCRIPTORS_EXAMINED = 256 };
 
-/* NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): a signal's handler reads it
- */
+/* NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables) */
 static volatile sig_atomic_t status_on_alarm;
-
-static uint64_t number_in_environment(const char *name) {
-    const char *text = getenv(name);
-    uint64_t number;
-    return text && span_to_count(span_of(text), &number) ? number : 0;
-}
-
-static void set_default(const char *name, const char *value) {
-    if (setenv(name, value, 0) != 0)
-        out_of_memory();
-}
-
-Wire *mpi_start(void) {
-    /* docmill explains its own endings, and some good ones go through MPI_Abort. */
-    set_default("MPIR_CVAR_SUPPRESS_ABORT_MESSAGE", "1");
-    MPI_Init(NULL, NULL);
-    return mpi_wire_create();
-}
 
 bool mpi_check_launcher(const Wire *wire, Error *error) {
     uint64_t launched =
@@ -72,13 +53,17 @@ static void exit_on_alarm(int signal_number) {
     _exit(status_on_alarm);
 }
 
+static void finalize(void) {
+    MPI_Finalize();
+}
+
 void mpi_finalize(Wire *wire, int status) {
     mpi_wire_free(wire);
     /* A rank that freezes after its goodbye would hold the others here for ever. */
     status_on_alarm = status;
     signal(SIGALRM, exit_on_alarm);
     alarm(FINALIZE_SECONDS);
-    MPI_Finalize();
+    mpi_without_spinning(finalize);
 }
 
 /* The launcher drops what it has not yet read from a rank that aborts. */

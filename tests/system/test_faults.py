@@ -74,7 +74,8 @@ def interrupt(docmill, **more):
 
 
 @pytest.mark.sanitized
-@pytest.mark.parametrize("flags", ["--scanners 3 --readers 2", "--schedule manager-worker --chunk 64"])
+@pytest.mark.parametrize("flags", ["--scanners 3 --readers 2",
+                                   "--schedule manager-worker --chunk 64"])
 def test_dropped_tasks_are_done_again(docmill, clean, flags):
     result = docmill.profile(
         f"in -d dict.txt {flags} --batch-size 128K --inject drop=0.2,seed=5 --lease 0.1", ranks=8)
@@ -135,7 +136,8 @@ def test_resume_follows_changed_inputs_and_refuses_changed_rules(docmill):
     docmill.write({"other.txt": "w1", "in/0/0/0.txt": "w1 w2", "in/0/0/00.txt": "w3",
                    "in/0.tar.gz": tar({"new.txt": "w4"}, True)})
     os.remove(docmill.folder / "in/0/0/108.txt")
-    for flags, named in [("-d other.txt", "--dictionary"), ("-d dict.txt --no-numbers", "--no-numbers")]:
+    for flags, named in [("-d other.txt", "--dictionary"),
+                         ("-d dict.txt --no-numbers", "--no-numbers")]:
         assert named in docmill(f"profile in {flags} -o out --resume", status=1).stderr
     result = docmill.profile("in -d dict.txt --resume --schedule manager-worker", ranks=3)
     assert result.files == docmill.profile("in -d dict.txt", out="fresh").files

@@ -4,16 +4,17 @@ import re
 
 from html_reference import prose
 
-PIECES = ["oak", "elm ", " Fir", "yew\n", "<p>", "</p>", "<div class='a>b'>", "<b>", "</b>", "<br>",
-          "<li>", "<h1>oak</h1>", "<span title=elm>", "</span>", "&amp;", "&eacute;", "&#111;ak", "&nbsp",
-          "&unknown;", "<!-- oak -->", "<script>if (a<b) '</p>'</script>", "<style>p{}</style>", " < ",
-          "<template>oak</template>", "<textarea><b>oak</textarea>", "<img alt=oak>", "<?oak?>"]
+PIECES = [
+    "oak", "elm ", " Fir", "yew\n", "<p>", "</p>", "<div class='a>b'>", "<b>", "</b>", "<br>",
+    "<li>", "<h1>oak</h1>", "<span title=elm>", "</span>", "&amp;", "&eacute;", "&#111;ak", "&nbsp",
+    "&unknown;", "<!-- oak -->", "<script>if (a<b) '</p>'</script>", "<style>p{}</style>", " < ",
+    "<template>oak</template>", "<textarea><b>oak</textarea>", "<img alt=oak>", "<?oak?>"]
+START = "<!doctype html><title>A page</title><body>"
 
 
 def test_words_equal_those_of_html5libs_tree(docmill):
     chance = random.Random(4)
-    pages = [("<!doctype html><title>A page</title><body>" + "".join(chance.choices(PIECES, k=80))).encode()
-             for _ in range(100)]
+    pages = [(START + "".join(chance.choices(PIECES, k=80))).encode() for _ in range(100)]
     docmill.write({f"in/{n:03}.html": page for n, page in enumerate(pages)})
     shown = docmill("inspect in").stdout.split("# in/")[1:]
     for page, words in zip(pages, shown, strict=True):

@@ -61,8 +61,9 @@ def test_force_replaces_only_a_result_and_only_with_a_whole_one(docmill):
     assert sorted(docmill.result().files) == [
         "documents.csv", "matrix.npz", "problems.csv", "terms.txt"]
     for out in ("in", "other"):
-        assert "so it stays" in docmill(f"profile a.txt -d dict.txt -o {out} --force", status=1).stderr
-    assert (docmill.folder / "in/4711").exists() and (docmill.folder / "other.partial/notes").exists()
+        run = docmill(f"profile a.txt -d dict.txt -o {out} --force", status=1)
+        assert "so it stays" in run.stderr
+    assert all((docmill.folder / name).exists() for name in ("in/4711", "other.partial/notes"))
 
 
 def test_progress_can_be_asked_for(docmill):

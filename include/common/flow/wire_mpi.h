@@ -23,6 +23,13 @@ _Noreturn void mpi_abort(int status);
 /* The library's name and version, on one line. It needs no mpi_start(). */
 void mpi_describe(Buffer *out);
 
-/* For mpi_start(). */
+/* Makes a call into MPI that waits by spinning. With more ranks than cores, a timer then makes the
+ * rank give its core to those that it waits for. */
+void mpi_without_spinning(void (*call)(void));
+
+/* Zero where the variable is not a number. */
+uint64_t number_in_environment(const char *name);
+
+/* For mpi_start() and mpi_finalize(). */
 Wire *mpi_wire_create(void);
 void mpi_wire_free(Wire *wire);
