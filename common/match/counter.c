@@ -148,10 +148,10 @@ static void count_stretch(Counter *counter, const Stretch *stretch) {
         return;
     }
     totals_add_each(&counter->by_id, selected, count);
-    if (counter->tables.kind == DICTIONARY_TERMS)
-        count_term_phrases(counter, stretch);
-    else
+    if (counter->tables.kind == DICTIONARY_CATEGORIES)
         count_category_phrases(counter, stretch);
+    else if (stretch->match_count)
+        count_term_phrases(counter, stretch);
 }
 
 static void finish_terms(Counter *counter, Row *row) {

@@ -8,7 +8,7 @@ typedef struct {
     size_t size;
 } Section;
 
-enum { SECTION_COUNT = 12 };
+enum { SECTION_COUNT = 13 };
 
 typedef struct {
     Section sections[SECTION_COUNT];
@@ -28,6 +28,7 @@ static Layout layout_of(Tables *tables) {
         {&tables->words.slots, tables->words.slot_count * sizeof(uint32_t)},
         {&tables->stems.buckets, tables->stems.bucket_count * sizeof(EdgeBucket)},
         {&tables->stem_values, tables->stem_count * sizeof(uint32_t)},
+        {&tables->stem_jumps, STEM_JUMPS * sizeof(uint32_t)},
         {&tables->wider, by_id},
         {&tables->wider_in_phrase, by_id},
         {&tables->same, by_id},

@@ -197,6 +197,17 @@ static uint32_t deepest_stem(const Tables *tables, Span word) {
     return node;
 }
 
+static void add_stem_jumps(Tables *tables) {
+    tables->stem_jumps = memory_zeroed(STEM_JUMPS, sizeof(uint32_t));
+    for (uint32_t first = 0; first < 256; first++) {
+        uint32_t parent = edges_find(&tables->stems, 0, first);
+        for (uint32_t second = 0; parent && second < 256; second++) {
+            uint32_t child = edges_find(&tables->stems, parent, second);
+            tables->stem_jumps[first << 8 | second] = child ? 2 * child + 1 : 2 * parent;
+        }
+    }
+}
+
 static void link_wildcards(Builder *builder) {
     Tables *tables = &builder->tables;
     uint32_t *values = tables->stem_values;
@@ -226,8 +237,10 @@ static void build(Builder *builder) {
     add_phrase_words(builder);
     add_phrases(builder);
     add_columns(builder);
-    if (tables->stem_count)
+    if (tables->stem_count) {
         link_wildcards(builder);
+        add_stem_jumps(tables);
+    }
     if (tables->wider_in_phrase && tables->kind != DICTIONARY_TERMS)
         rank_phrases(builder);
     if (!builder->phrases.count)

@@ -6,6 +6,9 @@
  */
 enum { STEPS_PER_WORD = 12, FREE_STEPS = 256 };
 
+/* Text that was too much for one walk is likely to go on so. */
+enum { SKIPPED_WALKS = 8 };
+
 enum { FETCH_AHEAD = 24, FEW_MATCHES = 48 };
 
 /* The lists here grow while they are read: an item adds the one for the next wider wildcard. */
@@ -76,7 +79,6 @@ static void take_steps(PhraseFinder *finder, PhraseText text, uint32_t length) {
 
 static bool walk(PhraseFinder *finder, PhraseText text) {
     size_t budget = STEPS_PER_WORD * text.size + FREE_STEPS;
-    ARRAY_RESERVE(finder->places, text.starts + KERNEL_SLACK);
     ARRAY_RESERVE(finder->probes, budget);
     finder->found.count = 0;
     if (!open_starts(finder, text, budget))
@@ -153,8 +155,13 @@ static void sort_by_start(PhraseFinder *finder, size_t starts) {
 }
 
 size_t phrases_find(PhraseFinder *finder, PhraseText text, const PhraseMatch **matches) {
-    if (!walk(finder, text))
+    ARRAY_RESERVE(finder->places, text.starts + KERNEL_SLACK);
+    if (!finder->walks_to_skip && !walk(finder, text))
+        finder->walks_to_skip = SKIPPED_WALKS;
+    if (finder->walks_to_skip) {
+        finder->walks_to_skip--;
         run_automaton(finder, text);
+    }
     PhraseMatch *found = finder->found.items;
     size_t count = finder->found.count, ordered = 1;
     if (count > UINT32_MAX)

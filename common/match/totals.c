@@ -32,7 +32,6 @@ void totals_add_each(Totals *totals, uint32_t *numbers, size_t count) {
     uint64_t *counts = totals->counts;
     for (size_t at = 0; at < count; at++) {
         uint32_t number = numbers[at];
-        __builtin_prefetch(&counts[numbers[LESSER(at + 32, count - 1)]]);
         numbers[at] = 2 * number + (counts[number]++ == 0);
     }
     totals->size += totals->ops->select(numbers, count, 1, 1, totals->touched + totals->size);

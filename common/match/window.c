@@ -11,11 +11,22 @@ static void find_stems(const void *context, const WordBlock *block, uint32_t *in
     const WordBlock words = *block;
     uint32_t nodes[BLOCK_WORDS];
     memset(nodes, 0, count * sizeof *nodes);
-    for (uint32_t depth = 0; count; depth++) {
+    size_t open = 0;
+    for (size_t index = 0; index < count; index++) {
+        uint32_t at = indexes[index];
+        const uint8_t *bytes = (const uint8_t *)words.folded + words.starts[at];
+        uint32_t jump = tables->stem_jumps[bytes[0] << 8 | (bytes[1] & -(words.sizes[at] > 1))];
+        values[at] = tables->stem_values[jump / 2];
+        indexes[open] = at;
+        nodes[open] = jump / 2;
+        open += jump & (words.sizes[at] > 2);
+    }
+    for (uint32_t depth = 2; open; depth++) {
+        count = open;
         for (size_t index = 0; index < count; index++)
             nodes[index] = edges_find(&stems, nodes[index],
                                       (uint8_t)words.folded[words.starts[indexes[index]] + depth]);
-        size_t open = 0;
+        open = 0;
         for (size_t index = 0; index < count; index++) {
             uint32_t at = indexes[index], node = nodes[index];
             values[at] = (values[at] & ((uint32_t)(node != 0) - 1)) | tables->stem_values[node];
@@ -23,7 +34,6 @@ static void find_stems(const void *context, const WordBlock *block, uint32_t *in
             nodes[open] = node;
             open += (node != 0) & (depth + 1 < words.sizes[at]);
         }
-        count = open;
     }
 }
 

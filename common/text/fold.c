@@ -150,7 +150,7 @@ static Character read_character(Folder *folder, const uint8_t *at) {
     ucs4_t code = 0;
     int size = at < folder->end ? u8_mbtoucr(&code, at, (size_t)(folder->end - at)) : 0;
     if (size <= 0)
-        return (Character){0, 0, (folder->sklearn ? CLASS_SOFT : CLASS_HARD) << 4};
+        return (Character){0, 0, (uint32_t)(folder->sklearn ? CLASS_SOFT : CLASS_HARD) << 4};
     uint32_t **plane = &folder->planes[code >> 16];
     if (!*plane)
         *plane = memory_zeroed(1 << 16, sizeof **plane);

@@ -65,7 +65,7 @@ static inline TARGET uint64_t fold_pairs(const FoldPage *page, uint8_t lead, con
                                          _mm256_andnot_si256(_mm256_set1_epi8(63), low));
         __m256i indexes = _mm256_or_si256(low, _mm256_slli_epi16(_mm256_and_si256(high, one), 6));
         indexes =
-            _mm256_blendv_epi8(_mm256_set1_epi8(-1), indexes, _mm256_cmpeq_epi8(excess, zero));
+            _mm256_blendv_epi8(_mm256_set1_epi32(-1), indexes, _mm256_cmpeq_epi8(excess, zero));
         __m256i first = look_up(&firsts, indexes), second = look_up(&seconds, indexes);
         /* All three are zero wherever another has a byte. */
         __m256i moved =

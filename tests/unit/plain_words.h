@@ -18,7 +18,7 @@ typedef struct {
 } PlainWords;
 
 /* Stop words must be folded already, and each stand between two line feeds. */
-PlainWords plain_words(Span text, const WordRules *rules);
+PlainWords plain_words(Span bytes, const WordRules *rules);
 void plain_words_free(PlainWords *words);
 
 /* Appends about `size` bytes, in a mixture of scripts that changes from call to call. */

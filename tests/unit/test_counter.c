@@ -1,4 +1,4 @@
-#include "unit/plain_words.h"
+#include "unit/plain_counts.h"
 #include "unit/unit.h"
 
 #include "common/base/codec.h"
@@ -108,6 +108,23 @@ START_TEST(a_category_takes_the_leftmost_longest_match) {
     check(kind, PLAIN, "a b=0|b c=0|b c=1", "a b c", "0:1 1:1 (3 of 3)", 0);
     check(kind, PLAIN, "a b=0|b c=0", "a b c", "0:1 (2 of 3)", 0);
     check(kind, PLAIN, "ab=0|a*=0|AB=0|ab=1|ab ab=1", "ab ab ab", "0:3 1:2 (3 of 3)", 0);
+}
+END_TEST
+
+START_TEST(a_word_may_be_in_many_categories) {
+    check(DICTIONARY_CATEGORIES, PLAIN, "a=0|a=1|a=2|a=3|a=4|a=5|a=6|a=7|b*=7|ab=7|a*=247|ac=248",
+          "a a ab", "0:2 1:2 2:2 3:2 4:2 5:2 6:2 7:3 247:3 (3 of 3)", 0);
+    check(DICTIONARY_CATEGORIES, PLAIN, "a=0|a=1|a=2|a=3|a=4|a=5|a=6|a=7|ab=7|a*=247", "a a ab",
+          "0:2 1:2 2:2 3:2 4:2 5:2 6:2 7:3 247:3 (3 of 3)", 0);
+}
+END_TEST
+
+START_TEST(a_wildcard_matches_long_words) {
+    check(
+        DICTIONARY_TERMS, PLAIN, "достопримечат*|достоприм*|pneumonoultramicroscopicsilicovolcano*",
+        "достопримечат достопримета достопримечательность достопри pneumonoultramicroscopicsilico "
+        "pneumonoultramicroscopicsilicovolcanoconiosis",
+        "0:2 1:3 2:1 (4 of 6)", 0);
 }
 END_TEST
 
@@ -251,88 +268,6 @@ START_TEST(the_pulse_beats_inside_one_word_and_can_stop_the_count) {
 }
 END_TEST
 
-/* The rest tries every entry at every word, and compares. */
-
-typedef struct {
-    PlainWords words;
-    size_t strictness;
-} PlainEntry;
-
-typedef ARRAY(Hit) Hits;
-
-/* A wildcard is read as a word that ends in an underscore, which no random word does. */
-static PlainEntry read_entry(Span text) {
-    char *marked = span_copy(text);
-    for (char *star; (star = strchr(marked, '*'));)
-        *star = '_';
-    PlainEntry entry = {plain_words(span_of(marked), &PLAIN), 0};
-    for (size_t at = 0; at < entry.words.words.count; at++) {
-        const char *word = entry.words.words.items[at].folded;
-        entry.strictness += strchr(word, '_') ? strlen(word) - 1 : strlen(word) + 1;
-    }
-    free(marked);
-    return entry;
-}
-
-static size_t match_length(const PlainEntry *entry, const PlainWords *text, size_t start) {
-    for (size_t at = 0; at < entry->words.words.count; at++) {
-        if (start + at == text->words.count)
-            return 0;
-        PlainWord own = entry->words.words.items[at], word = text->words.items[start + at];
-        size_t stem = strcspn(own.folded, "_");
-        if (strncmp(own.folded, word.folded, own.folded[stem] ? stem : stem + 1) != 0 ||
-            (at && own.hard != word.hard))
-            return 0;
-    }
-    return entry->words.words.count;
-}
-
-typedef struct {
-    size_t entry, length, free_from;
-    double sum;
-} Choice;
-
-static void count_plainly(const Dictionary *dictionary, Span text, Buffer *wanted, Hits *hits) {
-    size_t entry_count = dictionary->entries.count, covered = 0, covered_to = 0;
-    PlainWords words = plain_words(text, &PLAIN);
-    PlainEntry *entries = memory_zeroed(entry_count, sizeof *entries);
-    Choice *choices = memory_zeroed(dictionary->columns.count, sizeof *choices);
-    for (size_t entry = 0; entry < entry_count; entry++)
-        entries[entry] = read_entry(dictionary->entries.items[entry].text);
-    for (size_t at = 0; at < words.words.count; at++) {
-        for (size_t entry = 0; entry < entry_count; entry++) {
-            Choice *best = &choices[dictionary->entries.items[entry].column];
-            size_t length = best->free_from > at ? 0 : match_length(&entries[entry], &words, at);
-            if (length > best->length ||
-                (length == best->length &&
-                 entries[entry].strictness > entries[best->entry].strictness))
-                *best = (Choice){entry, length, best->free_from, best->sum};
-        }
-        for (Choice *best = choices; best < choices + dictionary->columns.count; best++) {
-            if (!best->length)
-                continue;
-            ARRAY_PUSH(*hits, (Hit){best->entry, words.words.items[at].start,
-                                    words.words.items[at + best->length - 1].end});
-            best->sum += dictionary->kind == DICTIONARY_WEIGHTS
-                             ? dictionary->entries.items[best->entry].weight
-                             : 1;
-            best->free_from = dictionary->kind == DICTIONARY_TERMS ? 0 : at + best->length;
-            covered_to = GREATER(covered_to, at + best->length);
-            best->length = 0;
-        }
-        covered += covered_to > at;
-    }
-    for (size_t column = 0; column < dictionary->columns.count; column++)
-        if (choices[column].sum != 0)
-            buffer_format(wanted, "%zu:%.17g ", column, choices[column].sum);
-    buffer_format(wanted, "(%zu of %zu)", covered, words.words.count);
-    for (size_t entry = 0; entry < entry_count; entry++)
-        plain_words_free(&entries[entry].words);
-    plain_words_free(&words);
-    free(entries);
-    free(choices);
-}
-
 static void collect(void *context, const Hit *hit) {
     Hits *hits = context;
     if (hits->count && hits->items[hits->count - 1].start > hit->start)
@@ -389,8 +324,15 @@ START_TEST(every_kernel_agrees_with_trying_each_entry_at_each_word) {
             add_entry(&compiled, buffer_span(&text), (uint32_t)random_below(&random, columns),
                       random_share(&random) - 0.5);
         }
+        /* A long phrase of one word, met again and again, sends the search to the automaton. */
+        bool contrived = round % 3 == 1;
+        text.size = 0;
+        repeat(&text, "a ", 60);
+        if (contrived)
+            add_entry(&compiled, buffer_span(&text), 0, 1);
         compile(&compiled);
         text.size = 0;
+        repeat(&text, "a ", contrived ? 150 : 0);
         add_random_words(&text, &random, 1 + random_below(&random, round % 4 ? 60 : 4000),
                          round % 3 ? variety : 8, 0);
         Hits hits = {0};
@@ -408,6 +350,8 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, terms_count_wherever_they_start);
     tcase_add_test(tests, a_category_takes_the_leftmost_longest_match);
+    tcase_add_test(tests, a_word_may_be_in_many_categories);
+    tcase_add_test(tests, a_wildcard_matches_long_words);
     tcase_add_test(tests, weights_are_summed_in_text_order);
     tcase_add_test(tests, removed_words_leave_entries_too);
     tcase_add_test(tests, sklearn_entries_match_only_as_they_are_spelt);

@@ -21,6 +21,8 @@ enum {
     ID_LIMIT = 1 << (32 - WORD_FLAG_BITS),
 };
 
+enum { STEM_JUMPS = 1 << 16 };
+
 /* An array that is not needed is NULL. Those without a remark are indexed by id. */
 typedef struct {
     DictionaryKind kind;
@@ -31,6 +33,7 @@ typedef struct {
     Lexicon words;
     Edges stems;           /* the wildcards, as a trie of bytes with the root zero */
     uint32_t *stem_values; /* by node: the value of the longest wildcard on the way there */
+    uint32_t *stem_jumps;  /* by two bytes: twice the last node they reach, plus one at depth two */
 
     uint32_t *wider;           /* the longest other wildcard that matches all that a token does */
     uint32_t *wider_in_phrase; /* the same among those that occur in phrases */

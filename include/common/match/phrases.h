@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     const KernelOps *ops;
     Automaton automaton;
+    unsigned walks_to_skip;
     ARRAY(uint32_t) places;
     ARRAY(PhraseProbe) probes;
     ARRAY(PhraseMatch) found, sorted;

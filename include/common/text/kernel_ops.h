@@ -18,7 +18,7 @@ typedef struct {
     uint8_t hard[BLOCK_WORDS + KERNEL_SLACK];
 } Splitter;
 
-/* 95% of English words fit a short key, and four such slots fit a cache line. */
+/* Nearly all English words fit a short key, and four such slots fit a cache line. */
 enum { SHORT_KEY = 12, CACHE_BITS = 15, CACHE_SLOTS = 1 << CACHE_BITS };
 
 typedef struct {

@@ -88,9 +88,10 @@ SHARED void fold_chunks(Folder *folder, const uint8_t *stop,
     while (folder->at < stop) {
         const uint8_t *in = folder->at;
         uint8_t *out = (uint8_t *)folder->stream.data + folder->stream.size;
-        size_t size = (size_t)(stop - in), at = 0;
+        size_t size = (size_t)(stop - in), left = (size_t)(folder->end - in), at = 0;
         uint64_t high = 0;
         while (at < size) {
+            __builtin_prefetch(in + LESSER(at + FOLD_BLOCK, left), 0, 2);
             high = fold_ascii(tables, in + at, out + at);
             if (__builtin_expect(!high, 1) || !(high &= first_bits(size - at))) {
                 at += CHUNK;

@@ -4,7 +4,7 @@
 
 #include "common/base/span.h"
 
-/* With a value of four bytes a key fills half a cache line, and holds 14 Cyrillic letters. */
+/* A key holds 14 Cyrillic letters, and with a value of four bytes it fills half a cache line. */
 enum { KEY_SIZE = 28, KEY_READ = 32 };
 
 typedef uint64_t KeyHalf __attribute__((vector_size(16)));

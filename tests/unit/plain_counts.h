@@ -1,0 +1,11 @@
+/* The matching rules written the plain way, by trying every entry at every word: what the counter
+ * is tested against. */
+#pragma once
+
+#include "common/match/counter.h"
+#include "common/match/dictionary.h"
+
+typedef ARRAY(Hit) Hits;
+
+/* Appends the row as `column:value ... (hits of words)`. No word may hold an underscore. */
+void count_plainly(const Dictionary *dictionary, Span text, Buffer *wanted, Hits *hits);
