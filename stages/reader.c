@@ -2,6 +2,7 @@
  * answers a scanner's task once all batches with a part of it are. */
 #include "stages/stage.h"
 
+#include "common/corpus/read_ahead.h"
 #include "common/result/stored.h"
 
 #include <stdlib.h>
@@ -21,6 +22,7 @@ typedef struct {
     Bag *profilers;
     Stored stored;
     Packer *packer;
+    ReadAhead ahead;
     Parcel *task;
     Cursor unread;
     Errand *errand;
@@ -61,6 +63,7 @@ static bool start_file(Reader *reader) {
         if (!reader->task)
             return false;
         reader->unread = (Cursor){buffer_span(&reader->task->bytes), false};
+        read_ahead(&reader->ahead, reader->unread.rest, crew_pulse(reader->pass->crew));
         reader->errand = NEW(Errand);
         *reader->errand = (Errand){ticket, 1};
     }

@@ -2,6 +2,7 @@
  * answers with their rows. */
 #include "stages/stage.h"
 
+#include "common/corpus/read_ahead.h"
 #include "common/result/stored.h"
 
 #include <stdlib.h>
@@ -15,6 +16,7 @@ typedef struct {
     Taker *manager;
     Stored stored;
     Packer *packer;
+    ReadAhead ahead;
     Mill *mill;
     Buffer batch;
 } Worker;
@@ -27,6 +29,7 @@ static void profile_batch(Worker *worker, Span batch, Buffer *records) {
 
 static void profile_files(Worker *worker, Span names, Buffer *records) {
     Crew *crew = worker->pass->crew;
+    read_ahead(&worker->ahead, names, crew_pulse(crew));
     bool in_file = false;
     for (Cursor in = {names, false}; (in_file || in.rest.size) && !crew->stopped;) {
         if (!in_file) {

@@ -53,7 +53,8 @@ static void exit_on_alarm(int signal_number) {
     _exit(status_on_alarm);
 }
 
-static void finalize(void) {
+static void finalize(void *unused) {
+    (void)unused;
     MPI_Finalize();
 }
 
@@ -63,7 +64,7 @@ void mpi_finalize(Wire *wire, int status) {
     status_on_alarm = status;
     signal(SIGALRM, exit_on_alarm);
     alarm(FINALIZE_SECONDS);
-    mpi_without_spinning(finalize);
+    mpi_without_spinning(finalize, NULL);
 }
 
 /* The launcher drops what it has not yet read from a rank that aborts. */

@@ -59,7 +59,7 @@ static void yield_core(int signal_number) {
     sched_yield();
 }
 
-void mpi_without_spinning(void (*call)(void)) {
+void mpi_without_spinning(void (*call)(void *context), void *context) {
     cpu_set_t cores;
     bool crowded = sched_getaffinity(0, sizeof cores, &cores) == 0 &&
                    ranks_on_one_machine() > (uint64_t)CPU_COUNT(&cores);
@@ -71,13 +71,19 @@ void mpi_without_spinning(void (*call)(void)) {
     if (timed)
         timer_settime(timer, 0,
                       &(struct itimerspec){{0, YIELD_NANOSECONDS}, {0, YIELD_NANOSECONDS}}, NULL);
-    call();
+    call(context);
     if (timed)
         timer_delete(timer);
 }
 
-static void initialise(void) {
+static void initialise(void *wire) {
+#ifdef SMPI_H /* SimGrid's ranks are one process, on a clock of its own */
+    BellAddress bell = {0};
+#else
+    BellAddress bell = bell_install();
+#endif
     MPI_Init(NULL, NULL);
+    *(Wire **)wire = mpi_wire_create(bell);
 }
 
 Wire *mpi_start(void) {
@@ -85,6 +91,7 @@ Wire *mpi_start(void) {
     set_default("MPIR_CVAR_SUPPRESS_ABORT_MESSAGE", "1");
     if (ranks_on_one_machine())
         spare_the_network();
-    mpi_without_spinning(initialise);
-    return mpi_wire_create();
+    Wire *wire;
+    mpi_without_spinning(initialise, &wire);
+    return wire;
 }

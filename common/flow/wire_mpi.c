@@ -6,6 +6,12 @@
 #include <time.h>
 #include <unistd.h>
 
+#ifdef SMPI_H
+enum { PROBE_TRIES = 1 };
+#else
+enum { PROBE_TRIES = 2 };
+#endif
+
 typedef struct {
     MPI_Request request;
     Envelope envelope; /* of a send, `source` is the destination */
@@ -18,7 +24,17 @@ typedef struct {
     Wire wire;
     Transfers sends, receives;
     size_t *sending;
+    BellAddress *bells; /* each rank's */
+    bool all_can_ring;
 } MpiWire;
+
+/* Where every message rings, a sleeper polls only for its clock's sake. */
+static const double RUNG_NAP = 4e-3;
+
+static void ring(const MpiWire *self, int rank) {
+    if (bell_reaches(self->bells[self->wire.rank], self->bells[rank]))
+        bell_ring(self->bells[rank]);
+}
 
 /* MPI counts in int, so a message of 2 GiB or more goes as one item of a type made for it. */
 static MPI_Datatype type_of_size(size_t size) {
@@ -52,6 +68,7 @@ static void wire_send(Wire *wire, int to, int tag, Parcel *parcel) {
     MpiWire *self = (MpiWire *)wire;
     start_transfer(&self->sends, true, (Envelope){to, tag, parcel->bytes.size}, parcel);
     self->sending[to]++;
+    ring(self, to);
 }
 
 static size_t wire_sending(Wire *wire, int to) {
@@ -60,9 +77,12 @@ static size_t wire_sending(Wire *wire, int to) {
 
 static bool wire_peek(Wire *wire, int tag, Envelope *envelope) {
     (void)wire;
-    int found;
+    int found = 0;
     MPI_Status status;
-    MPI_Iprobe(MPI_ANY_SOURCE, tag == ANY_TAG ? MPI_ANY_TAG : tag, MPI_COMM_WORLD, &found, &status);
+    /* MPICH looks first and then makes progress, so what has just come shows on the second try. */
+    for (int tries = 0; !found && tries < PROBE_TRIES; tries++)
+        MPI_Iprobe(MPI_ANY_SOURCE, tag == ANY_TAG ? MPI_ANY_TAG : tag, MPI_COMM_WORLD, &found,
+                   &status);
     if (!found)
         return false;
 #ifdef SMPI_H /* SimGrid has no counts past int */
@@ -136,11 +156,18 @@ static double wire_now(Wire *wire) {
 }
 
 static void wire_sleep(Wire *wire, double seconds) {
-    (void)wire;
-    usleep((useconds_t)(seconds * 1e6));
+    MpiWire *self = (MpiWire *)wire;
+    /* A message that comes in pieces moves only while its sender polls too. */
+    for (size_t at = 0; at < self->receives.count; at++)
+        ring(self, self->receives.items[at].envelope.source);
+    if (!self->bells[wire->rank].machine)
+        usleep((useconds_t)(seconds * 1e6));
+    else
+        bell_wait(self->all_can_ring && !self->receives.count ? GREATER(seconds, RUNG_NAP)
+                                                              : seconds);
 }
 
-Wire *mpi_wire_create(void) {
+Wire *mpi_wire_create(BellAddress bell) {
     MpiWire *self = NEW(MpiWire);
     self->wire = (Wire){.send = wire_send,
                         .sending = wire_sending,
@@ -152,6 +179,11 @@ Wire *mpi_wire_create(void) {
     MPI_Comm_rank(MPI_COMM_WORLD, &self->wire.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &self->wire.size);
     self->sending = memory_zeroed((size_t)self->wire.size, sizeof *self->sending);
+    self->bells = memory_zeroed((size_t)self->wire.size, sizeof bell);
+    MPI_Allgather(&bell, sizeof bell, MPI_BYTE, self->bells, sizeof bell, MPI_BYTE, MPI_COMM_WORLD);
+    self->all_can_ring = true;
+    for (int rank = 0; rank < self->wire.size; rank++)
+        self->all_can_ring &= bell_reaches(bell, self->bells[rank]);
     return &self->wire;
 }
 
@@ -160,5 +192,6 @@ void mpi_wire_free(Wire *wire) {
     free(self->sends.items);
     free(self->receives.items);
     free(self->sending);
+    free(self->bells);
     free(self);
 }

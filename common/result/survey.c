@@ -84,7 +84,7 @@ bool survey_rows(Crew *crew, Team *team, const SliceJob *job, const Sheet *sheet
     good = crew_check(crew, good, &error) && share(team, &survey);
     if (idf)
         *idf = memory_resize(NULL, survey.columns, sizeof **idf);
-    for (size_t column = 0; column < survey.columns; column++)
+    for (size_t column = 0; idf && column < survey.columns; column++)
         (*idf)[column] = weights_idf(sheet->totals.rows, survey.frequencies[column]);
     if (classes)
         number_classes(classes);

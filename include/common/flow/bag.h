@@ -37,7 +37,7 @@ Bag *bag_create(Crew *crew, const Link *link);
 void bag_free(Bag *bag, void (*forget)(void *context));
 
 /* Takes over the parcel, and sends it at once where a taker has room. */
-void bag_add(Bag *bag, Parcel *task, uint64_t weight, void *context);
+void bag_add(Bag *bag, Parcel *parcel, uint64_t weight, void *context);
 
 /* Gives the next first answer. When there is none it takes back lapsed tasks, hands out waiting
  * ones, and returns false. Call it until then, after each tick. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/base/error.h"
+#include "common/flow/bell.h"
 #include "common/flow/wire.h"
 
 /* Initialises MPI. */
@@ -25,11 +26,11 @@ void mpi_describe(Buffer *out);
 
 /* Makes a call into MPI that waits by spinning. With more ranks than cores, a timer then makes the
  * rank give its core to those that it waits for. */
-void mpi_without_spinning(void (*call)(void));
+void mpi_without_spinning(void (*call)(void *context), void *context);
 
 /* Zero where the variable is not a number. */
 uint64_t number_in_environment(const char *name);
 
 /* For mpi_start() and mpi_finalize(). */
-Wire *mpi_wire_create(void);
+Wire *mpi_wire_create(BellAddress bell);
 void mpi_wire_free(Wire *wire);
