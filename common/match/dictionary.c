@@ -36,28 +36,28 @@ static Entry *entries_of(const DictionaryFile *file) {
 }
 
 /* An entry of many categories is looked up once, however long it is. */
-static bool is_new_spelling(Names *seen, Span text, Span *previous) {
-    size_t known = seen->spellings.count;
+static bool is_new_spelling(NameSet *seen, Span text, Span *previous) {
+    size_t known = name_set_count(seen);
     bool same_entry = text.data == previous->data && text.size == previous->size;
     *previous = text;
-    return !same_entry && names_add(seen, text) == known;
+    return !same_entry && name_set_add(seen, text) == known;
 }
 
 static size_t count_terms(const DictionaryFile *file) {
     if (file->kind == DICTIONARY_TERMS)
         return file->entry_count;
-    Names terms = {0};
+    NameSet terms = {0};
     Span previous = {0};
     size_t count = 0;
     for (size_t at = 0; at < file->entry_count; at++)
         count += is_new_spelling(&terms, entries_of(file)[at].text, &previous);
-    names_free(&terms);
+    name_set_free(&terms);
     return count;
 }
 
 static void summarize(DictionaryFile *file) {
     Buffer *summary = &file->dictionary->summary;
-    size_t terms = count_terms(file), categories = file->categories.spellings.count;
+    size_t terms = count_terms(file), categories = name_set_count(&file->categories);
     buffer_format(summary, "%s: %s, %zu %sterm%s", file->path, file->format_name, terms,
                   file->kind == DICTIONARY_WEIGHTS ? "weighted " : "", terms == 1 ? "" : "s");
     if (file->kind == DICTIONARY_CATEGORIES)
@@ -108,14 +108,14 @@ static void give_each_entry_a_column(Dictionary *dictionary) {
 }
 
 static void drop_repeated_spellings(Dictionary *dictionary) {
-    Names seen = {0};
+    NameSet seen = {0};
     Span previous = {0};
     size_t kept = 0;
     for (size_t at = 0; at < dictionary->entries.count; at++)
         if (is_new_spelling(&seen, dictionary->entries.items[at].text, &previous))
             dictionary->entries.items[kept++] = dictionary->entries.items[at];
     dictionary->entries.count = kept;
-    names_free(&seen);
+    name_set_free(&seen);
 }
 
 /* The file's name without its folders and its ending. */
@@ -130,12 +130,12 @@ typedef enum { BARE_NAMES, AFTER_STEMS, AFTER_PATHS } Naming;
 /* False where two columns would have one name. */
 static bool name_columns(DictionaryFile *files, size_t count, Naming naming) {
     Dictionary *dictionary = files->dictionary;
-    Names seen = {0};
+    NameSet seen = {0};
     Buffer name = {0};
     dictionary->columns.count = 0;
     for (DictionaryFile *file = files; file < files + count; file++) {
         bool is_list = file->kind == DICTIONARY_TERMS;
-        for (size_t at = 0; at < (is_list ? 1 : file->categories.spellings.count); at++) {
+        for (size_t at = 0; at < (is_list ? 1 : name_set_count(&file->categories)); at++) {
             name.size = 0;
             if (is_list || naming != BARE_NAMES)
                 add_as_utf8(&name,
@@ -143,14 +143,14 @@ static bool name_columns(DictionaryFile *files, size_t count, Naming naming) {
             if (!is_list && naming != BARE_NAMES)
                 buffer_add_byte(&name, '.');
             if (!is_list)
-                buffer_add(&name, file->categories.spellings.items[at]);
+                buffer_add(&name, name_set_at(&file->categories, at));
             Span kept = entry_keep(file, buffer_span(&name));
-            names_add(&seen, kept);
+            name_set_add(&seen, kept);
             ARRAY_PUSH(dictionary->columns, kept);
         }
     }
-    bool distinct = seen.spellings.count == dictionary->columns.count;
-    names_free(&seen);
+    bool distinct = name_set_count(&seen) == dictionary->columns.count;
+    name_set_free(&seen);
     buffer_free(&name);
     return distinct;
 }
@@ -161,7 +161,7 @@ static bool give_each_category_a_column(DictionaryFile *files, size_t count) {
     for (DictionaryFile *file = files; file < files + count; file++) {
         for (size_t at = 0; at < file->entry_count; at++)
             entries_of(file)[at].column += (uint32_t)first;
-        first += file->kind == DICTIONARY_TERMS ? 1 : file->categories.spellings.count;
+        first += file->kind == DICTIONARY_TERMS ? 1 : name_set_count(&file->categories);
     }
     for (Naming naming = BARE_NAMES; naming <= AFTER_PATHS; naming++)
         if (name_columns(files, count, naming))
@@ -230,7 +230,7 @@ bool dictionary_load(Dictionary *dictionary, const DictionaryRequest *request, W
     }
     good = good && assign_columns(files, count, request->by);
     for (size_t at = 0; at < count; at++) {
-        names_free(&files[at].categories);
+        name_set_free(&files[at].categories);
         buffer_free(&files[at].remarks);
     }
     free(files);

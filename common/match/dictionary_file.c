@@ -105,8 +105,7 @@ void entry_add(DictionaryFile *file, Span text, uint32_t category, double weight
 }
 
 uint32_t category_number(DictionaryFile *file, Span name) {
-    uint32_t number = names_find(&file->categories, name);
-    return number != NAME_ABSENT ? number : names_add(&file->categories, entry_keep(file, name));
+    return (uint32_t)name_set_add(&file->categories, name);
 }
 
 Span shortened(Span text) {

@@ -7,7 +7,7 @@ typedef struct {
     DictionaryFile *file;
     uint32_t line;
     char separator; /* a tab, unless a spreadsheet saved the file with its own */
-    Names numbers;
+    NameSet numbers;
     ARRAY(uint32_t) categories; /* one for each of `numbers` */
 } Liwc;
 
@@ -82,7 +82,7 @@ static bool read_category(Liwc *liwc, Span line) {
     if (line.data[number.size] != ' ')
         liwc->separator = line.data[number.size];
     uint32_t category = category_number(file, unquoted(span_cut(&rest, '\t')));
-    uint32_t known = names_add(&liwc->numbers, without_zeros(number));
+    size_t known = name_set_add(&liwc->numbers, without_zeros(number));
     if (known == liwc->categories.count)
         ARRAY_PUSH(liwc->categories, category);
     return liwc->categories.items[known] == category ||
@@ -129,12 +129,12 @@ static void read_entry(Liwc *liwc, Span line) {
         bool conditional = in_brackets || starts_condition(token);
         in_brackets =
             (in_brackets || span_starts(token, "(")) && !memchr(token.data, ')', token.size);
-        uint32_t known = names_find(&liwc->numbers, without_zeros(token));
+        size_t known = name_set_find(&liwc->numbers, without_zeros(token));
         token = shortened(token);
         if (conditional && !warned)
             line_warn(file, liwc->line, entry,
                       "has a condition, and does not count in the categories that depend on it");
-        else if (!conditional && known == NAME_ABSENT)
+        else if (!conditional && known == NO_NAME)
             line_warn(file, liwc->line, entry, "names the category %.*s, which is not declared",
                       SPAN_ARGS(token));
         else if (!conditional)
@@ -162,7 +162,7 @@ bool format_read_liwc(DictionaryFile *file) {
         else if (fences)
             read_entry(&liwc, line);
     }
-    names_free(&liwc.numbers);
+    name_set_free(&liwc.numbers);
     free(liwc.categories.items);
     return good && (fences >= 2 || FAIL(file->error,
                                         "%s lacks the two %% lines that enclose a LIWC file's "

@@ -9,8 +9,8 @@ typedef struct {
     size_t term, subcategory, flag; /* columns; past every row's end where there is none */
     size_t last_heading;
     bool has_marks, has_words;
-    Names folded;  /* the categories' names in one letter case */
-    Names spelled; /* and as they were met, which spares folding them again */
+    NameSet folded;  /* the categories' names in one letter case */
+    NameSet spelled; /* and as they were met, which spares folding them again */
     ARRAY(uint32_t) category_of_spelling;
     Buffer name;
 } Rows;
@@ -18,18 +18,17 @@ typedef struct {
 /* `Wet` and `wet` in one column are one category, named as it came first. */
 static uint32_t category_in_any_case(Rows *rows, Span name) {
     DictionaryFile *file = rows->sheet.file;
-    uint32_t known = names_find(&rows->spelled, name);
-    if (known != NAME_ABSENT)
+    size_t known = name_set_find(&rows->spelled, name);
+    if (known != NO_NAME)
         return rows->category_of_spelling.items[known];
-    name = entry_keep(file, name);
     size_t size;
     char *folded =
         memory_checked(u8_casefold((const uint8_t *)name.data, name.size, NULL, NULL, NULL, &size));
-    uint32_t category = names_add(&rows->folded, entry_keep(file, (Span){folded, size}));
+    uint32_t category = (uint32_t)name_set_add(&rows->folded, (Span){folded, size});
     free(folded);
-    if (category == file->categories.spellings.count)
-        names_add(&file->categories, name);
-    if (names_add(&rows->spelled, name) == rows->category_of_spelling.count)
+    if (category == name_set_count(&file->categories))
+        name_set_add(&file->categories, name);
+    if (name_set_add(&rows->spelled, name) == rows->category_of_spelling.count)
         ARRAY_PUSH(rows->category_of_spelling, category);
     return category;
 }
@@ -221,8 +220,8 @@ bool format_read_table(DictionaryFile *file, DictionaryFormat format) {
         good = read_rows(&rows);
     table_free(table);
     free(rows.sheet.columns);
-    names_free(&rows.folded);
-    names_free(&rows.spelled);
+    name_set_free(&rows.folded);
+    name_set_free(&rows.spelled);
     free(rows.category_of_spelling.items);
     buffer_free(&rows.name);
     return good;

@@ -127,12 +127,12 @@ bool column_is_marks(const Column *column) {
 }
 
 double sheet_variety(const Sheet *sheet, size_t column) {
-    Names seen = {0};
+    NameSet seen = {0};
     for (size_t row = sheet->has_header; row < sheet->table.rows.count; row++)
         if (!is_missing(table_cell(&sheet->table, row, column)))
-            names_add(&seen, table_cell(&sheet->table, row, column));
+            name_set_add(&seen, table_cell(&sheet->table, row, column));
     double variety =
-        (double)seen.spellings.count / (double)GREATER(sheet->columns[column].filled, 1);
-    names_free(&seen);
+        (double)name_set_count(&seen) / (double)GREATER(sheet->columns[column].filled, 1);
+    name_set_free(&seen);
     return variety;
 }

@@ -92,7 +92,7 @@ bool format_read_wordstat(DictionaryFile *file) {
             !has_weights || is_entry_beside(line, previous) || is_entry_beside(line, next);
         if (line.weighted || (!has_children && nesting.depth && among_entries)) {
             add_entry(file, &nesting, line);
-        } else if (has_children || nesting.depth || file->categories.spellings.count) {
+        } else if (has_children || nesting.depth || name_set_count(&file->categories)) {
             if (!nesting_enter(&nesting, file, line.text, line.number))
                 return false;
             indents[nesting.depth - 1] = line.indent;

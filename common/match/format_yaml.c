@@ -55,12 +55,12 @@ static bool read_category(Yaml *yaml, size_t depth) {
     DictionaryFile *file = yaml->file;
     if (yaml->event.type != YAML_SCALAR_EVENT)
         return refuse(yaml, "a category's name is not plain text");
-    size_t known = file->categories.spellings.count, entries = file->dictionary->entries.count;
+    size_t known = name_set_count(&file->categories), entries = file->dictionary->entries.count;
     if (!nesting_enter(&yaml->nesting, file, scalar_of(yaml), line_of(yaml)) || !advance(yaml) ||
         !read_node(yaml, depth))
         return false;
     /* An empty category keeps its column; one that only holds others has none. */
-    if (known == file->categories.spellings.count && entries == file->dictionary->entries.count)
+    if (known == name_set_count(&file->categories) && entries == file->dictionary->entries.count)
         nesting_category(&yaml->nesting, file);
     yaml->nesting.depth--;
     return true;
@@ -93,7 +93,7 @@ static bool read_node(Yaml *yaml, size_t depth) {
 /* `good: 3` is a term with its weight, not a category that holds the word 3. */
 static bool take_as_weights(DictionaryFile *file) {
     size_t count = file->dictionary->entries.count - file->first_entry;
-    if (count < 2 || count != file->categories.spellings.count)
+    if (count < 2 || count != name_set_count(&file->categories))
         return false;
     Entry *entries = file->dictionary->entries.items + file->first_entry;
     double weight;
@@ -102,7 +102,7 @@ static bool take_as_weights(DictionaryFile *file) {
             return false;
     for (size_t at = 0; at < count; at++) {
         table_number(entries[at].text, &entries[at].weight);
-        entries[at].text = file->categories.spellings.items[at];
+        entries[at].text = entry_keep(file, name_set_at(&file->categories, at));
     }
     return true;
 }
@@ -119,7 +119,7 @@ bool format_read_yaml(DictionaryFile *file) {
         good = advance(&yaml) && read_node(&yaml, 0);
     yaml_event_delete(&yaml.event);
     yaml_parser_delete(&yaml.parser);
-    if (good && yaml.loose_entries && file->categories.spellings.count)
+    if (good && yaml.loose_entries && name_set_count(&file->categories))
         return FAIL(file->error, "%s has both categories and entries outside them", file->path);
     file->kind = yaml.loose_entries      ? DICTIONARY_TERMS
                  : take_as_weights(file) ? DICTIONARY_WEIGHTS

@@ -3,8 +3,8 @@
  * dictionary.c then gives them the columns of the whole dictionary. */
 #pragma once
 
+#include "common/base/name_set.h"
 #include "common/match/dictionary.h"
-#include "common/match/dictionary_names.h"
 
 /* In the order of DICTIONARY_FORMATS. */
 typedef enum {
@@ -38,7 +38,7 @@ typedef struct {
     DictionaryKind kind;
     const char *format_name;
     Buffer remarks; /* for the summary; each starts with "; " */
-    Names categories;
+    NameSet categories;
     Span noted_rules;
     bool plain_star;
 } DictionaryFile;
