@@ -8,7 +8,7 @@ typedef struct {
     size_t size;
 } Section;
 
-enum { SECTION_COUNT = 13 };
+enum { SECTION_COUNT = 14 };
 
 typedef struct {
     Section sections[SECTION_COUNT];
@@ -29,6 +29,7 @@ static Layout layout_of(Tables *tables) {
         {&tables->stems.buckets, tables->stems.bucket_count * sizeof(EdgeBucket)},
         {&tables->stem_values, tables->stem_count * sizeof(uint32_t)},
         {&tables->stem_jumps, STEM_JUMPS * sizeof(uint32_t)},
+        {&tables->pair_bits, tables->id_count * sizeof(PairBits)},
         {&tables->wider, by_id},
         {&tables->wider_in_phrase, by_id},
         {&tables->same, by_id},

@@ -6,6 +6,9 @@
 
 enum { FLAG_MASK = (1 << WORD_FLAG_BITS) - 1 };
 
+/* The most phrases and ids for which pair bits are worth their memory. */
+enum { FEW_PHRASES = 2048, FEW_IDS = 1 << 16 };
+
 typedef struct {
     const Entry *entries;
     Tables tables;
@@ -145,6 +148,18 @@ static void add_phrases(Builder *builder) {
     free(sorted);
 }
 
+static void add_pair_bits(Builder *builder) {
+    PairBits *bits = memory_zeroed(builder->tables.id_count, sizeof *bits);
+    for (size_t at = 0, used = 0; at < builder->phrases.count; at++) {
+        const Token *tokens = words_of(builder, builder->phrases.items[at]).tokens;
+        PairBits *second = &bits[id_of(builder, tokens[1])];
+        if (!second->own)
+            second->own = (uint64_t)1 << used++ % 64;
+        bits[id_of(builder, tokens[0])].followers |= second->own;
+    }
+    builder->tables.pair_bits = bits;
+}
+
 /* A phrase is stricter for each byte that it spells out, and for each word without a wildcard. */
 static void rank_phrases(Builder *builder) {
     Tables *tables = &builder->tables;
@@ -184,6 +199,10 @@ static uint32_t inherit(Tables *tables, uint32_t own, uint32_t wider, const bool
     if (tables->wider_in_phrase)
         tables->wider_in_phrase[id] =
             in_phrase[wider_id] ? wider_id : tables->wider_in_phrase[wider_id];
+    if (tables->pair_bits) {
+        tables->pair_bits[id].own |= tables->pair_bits[wider_id].own;
+        tables->pair_bits[id].followers |= tables->pair_bits[wider_id].followers;
+    }
     if (tables->weights && !(own & WORD_COUNTS))
         tables->weights[id] = tables->weights[wider_id];
     return own | (wider & FLAG_MASK);
@@ -236,6 +255,9 @@ static void build(Builder *builder) {
     add_single_words(builder);
     add_phrase_words(builder);
     add_phrases(builder);
+    if (builder->phrases.count && builder->phrases.count <= FEW_PHRASES &&
+        tables->id_count <= FEW_IDS)
+        add_pair_bits(builder);
     add_columns(builder);
     if (tables->stem_count) {
         link_wildcards(builder);

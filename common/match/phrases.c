@@ -11,12 +11,26 @@ enum { SKIPPED_WALKS = 8 };
 
 enum { FETCH_AHEAD = 24, FEW_MATCHES = 48 };
 
+static size_t keep_likely_pairs(const PairBits *bits, const uint32_t *values, uint32_t *places,
+                                size_t count) {
+    size_t kept = 0;
+    for (size_t at = 0; at < count; at++) {
+        uint32_t place = places[at];
+        places[kept] = place;
+        kept +=
+            (bits[word_id(values[place])].followers & bits[word_id(values[place + 1])].own) != 0;
+    }
+    return kept;
+}
+
 /* The lists here grow while they are read: an item adds the one for the next wider wildcard. */
 static bool open_starts(PhraseFinder *finder, PhraseText text, size_t budget) {
     const uint32_t *wider = finder->automaton.tables->wider_in_phrase;
     _Static_assert(WORD_CONTINUES == 2 * WORD_STARTS, "find_pairs() takes one flag for both");
     uint32_t *places = finder->places.items;
     size_t count = finder->ops->find_pairs(text.values, text.starts, WORD_STARTS, places);
+    if (finder->automaton.tables->pair_bits)
+        count = keep_likely_pairs(finder->automaton.tables->pair_bits, text.values, places, count);
     PhraseProbe *open = finder->probes.items;
     for (size_t at = 0; at < count; at++)
         open[at] = (PhraseProbe){places[at], word_id(text.values[places[at]]), 0, 0};

@@ -23,6 +23,12 @@ enum {
 
 enum { STEM_JUMPS = 1 << 16 };
 
+/* A token has one of 64 bits. Two words can start a phrase only if the first one's `followers`
+ * share a bit with the second one's `own`. Both include what holds for wider tokens. */
+typedef struct {
+    uint64_t own, followers;
+} PairBits;
+
 /* An array that is not needed is NULL. Those without a remark are indexed by id. */
 typedef struct {
     DictionaryKind kind;
@@ -45,6 +51,7 @@ typedef struct {
 
     /* From a first token or a node, by phrase_symbol(), to twice an id, plus one if it goes on. */
     Edges phrases;
+    PairBits *pair_bits; /* only for few phrases; many would set every bit */
 } Tables;
 
 static inline uint32_t word_id(uint32_t value) {
