@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-enum { STAGES = 4, RANKS_PER_WRITER = 12, RANKS_PER_READER = 3 };
+enum { STAGES = 4 };
 
 static uint64_t or_one(uint64_t count) {
     return count ? count : 1;
@@ -32,22 +32,19 @@ static void share_ranks(Split *split, int ranks, StageCounts wanted) {
     split->profilers = (Ranks){first_profiler, ranks - first_profiler};
 }
 
-/* The spare ranks go to the stages that were left open. */
 static void fill_counts(StageCounts *counts, uint64_t ranks) {
     StageCounts wanted = *counts;
-    uint64_t spare = ranks - least_ranks(wanted);
     *counts = (StageCounts){or_one(wanted.scanners), or_one(wanted.readers),
                             or_one(wanted.profilers), or_one(wanted.writers)};
-    uint64_t more_writers = wanted.writers ? 0 : LESSER(spare, ranks / RANKS_PER_WRITER);
-    counts->writers += more_writers;
-    spare -= more_writers;
-    uint64_t more_readers = wanted.readers ? 0 : spare / RANKS_PER_READER;
-    counts->readers += more_readers;
-    spare -= more_readers;
     *(!wanted.profilers ? &counts->profilers
       : !wanted.readers ? &counts->readers
       : !wanted.writers ? &counts->writers
-                        : &counts->scanners) += spare;
+                        : &counts->scanners) += ranks - least_ranks(wanted);
+}
+
+bool split_is_open(int ranks, StageCounts wanted) {
+    int open = !wanted.scanners + !wanted.readers + !wanted.profilers + !wanted.writers;
+    return open > 1 && least_ranks(wanted) < (uint64_t)ranks;
 }
 
 bool split_choose(Split *split, Schedule schedule, int ranks, StageCounts wanted, Error *error) {
@@ -75,6 +72,11 @@ bool split_choose(Split *split, Schedule schedule, int ranks, StageCounts wanted
     split->profilers = (Ranks){split->readers.first + split->readers.count, (int)wanted.profilers};
     split->writers = (Ranks){split->profilers.first + split->profilers.count, (int)wanted.writers};
     return true;
+}
+
+Ranks split_deputies(const Split *split) {
+    int first = split->scanners.count, end = split->profilers.first + split->profilers.count;
+    return (Ranks){first, split->schedule == SCHEDULE_PIPELINE ? end - first : 0};
 }
 
 void split_name_stages(const Split *split, int rank, Buffer *out) {

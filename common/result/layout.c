@@ -3,6 +3,7 @@
 #include "common/base/json.h"
 #include "common/flow/broadcast.h"
 #include "common/result/cells.h"
+#include "common/result/deputy.h"
 #include "common/result/survey.h"
 
 #include <fcntl.h>
@@ -12,6 +13,7 @@ typedef struct {
     const Layout *layout;
     Sheet sheet;
     SliceJob job;
+    Deputies *deputies;
     bool is_chief, has_slice;
     Buffer brief, quoted_names;
     double *idf;
@@ -44,6 +46,12 @@ static void name_columns(Press *press, Span names) {
         sheet->column_names[column] = span_cut(&names, '\n');
 }
 
+static void take_idf(Press *press, Span idf) {
+    free(press->idf);
+    press->idf = idf.size ? memcpy(memory_resize(NULL, idf.size, 1), idf.data, idf.size) : NULL;
+    press->sheet.weighting.idf = press->idf;
+}
+
 static void read_brief(Press *press) {
     const Layout *layout = press->layout;
     Sheet *sheet = &press->sheet;
@@ -53,8 +61,8 @@ static void read_brief(Press *press) {
     sheet->columns = get_number(&in);
     WeightKind kind = sheet->weighting.kind;
     sheet->fractions = (get_number(&in) && kind == WEIGHT_COUNT) || kind >= WEIGHT_PERCENT;
-    Span idf = get_span(&in), names = get_span(&in);
-    press->idf = idf.size ? memcpy(memory_resize(NULL, idf.size, 1), idf.data, idf.size) : NULL;
+    take_idf(press, get_span(&in));
+    Span names = get_span(&in);
     if (names.size || (press->is_chief && sheet->format == FORMAT_CSV))
         name_columns(press, names.size ? names : layout->columns);
 }
@@ -70,6 +78,45 @@ static bool survey(Press *press) {
                     numbers_labels ? &sheet->classes : NULL);
     sheet->weighting.idf = press->idf;
     return good;
+}
+
+static Ranks deputies_of(const Layout *layout, int writer) {
+    int64_t all = layout->deputies.count, number = writer - layout->writers.first;
+    int start = (int)(all * number / layout->writers.count);
+    int end = (int)(all * (number + 1) / layout->writers.count);
+    return (Ranks){layout->deputies.first + start, end - start};
+}
+
+/* A deputy must know the brief and what the survey has added. */
+static void enlist_deputies(Press *press) {
+    const Layout *layout = press->layout;
+    Buffer briefing = {0};
+    put_span(&briefing, buffer_span(&press->brief));
+    put_span(&briefing, (Span){(const char *)press->idf,
+                               press->idf ? press->sheet.columns * sizeof *press->idf : 0});
+    name_set_encode(&press->sheet.classes, &briefing);
+    press->deputies = deputies_enlist(layout->crew, deputies_of(layout, layout->crew->rank),
+                                      &press->job, buffer_span(&briefing));
+    buffer_free(&briefing);
+}
+
+static bool serve_as_deputy(Press *press) {
+    const Layout *layout = press->layout;
+    Crew *crew = layout->crew;
+    int writer = layout->writers.first;
+    while (!ranks_hold(deputies_of(layout, writer), crew->rank))
+        writer++;
+    Buffer briefing = {0};
+    if (deputy_await(crew, writer, &briefing)) {
+        Cursor in = {buffer_span(&briefing), false};
+        buffer_add(&press->brief, get_span(&in));
+        read_brief(press);
+        take_idf(press, get_span(&in));
+        name_set_add_encoded(&press->sheet.classes, in.rest);
+        deputy_serve(crew, writer, press->job, layout->directory);
+    }
+    buffer_free(&briefing);
+    return !crew->stopped;
 }
 
 static bool write_whole(const Press *press, const char *name, Span content, Error *error) {
@@ -127,7 +174,7 @@ static bool find_starts(Press *press) {
     if (press->is_chief && !crew_check(crew, write_heads(press, &error), &error))
         return false;
     if (!alone && press->has_slice &&
-        !crew_check(crew, slice_measure(&press->job, &press->sums, &error), &error))
+        !crew_check(crew, deputies_measure(press->deputies, &press->sums, &error), &error))
         return false;
     if (!alone && !report_sums(press, "measure"))
         return false;
@@ -176,10 +223,23 @@ static bool write_rows(Press *press) {
     Crew *crew = press->layout->crew;
     Error error;
     bool good = (!press->is_chief || write_lists(press, &error)) &&
-                (!press->has_slice || slice_write(&press->job, press->layout->directory,
-                                                  press->starts, &press->sums, &error));
+                (!press->has_slice || deputies_write(press->deputies, press->layout->directory,
+                                                     press->starts, &press->sums, &error));
     return crew_check(crew, good, &error) && report_sums(press, "write") &&
            crew_check(crew, !press->is_chief || write_frame(press, &error), &error);
+}
+
+static bool lay_out_in_team(Press *press) {
+    if (press->is_chief)
+        write_brief(press->layout, &press->brief);
+    if (!team_broadcast(press->layout->team, BROADCAST_CHEAPEST, &press->brief, "share order"))
+        return false;
+    read_brief(press);
+    if (!survey(press))
+        return false;
+    if (press->has_slice)
+        enlist_deputies(press);
+    return find_starts(press) && write_rows(press);
 }
 
 bool layout_write(const Layout *layout) {
@@ -191,12 +251,9 @@ bool layout_write(const Layout *layout) {
                    .has_slice = ranks_hold(layout->writers, crew->rank)};
     Slice slice = {(uint64_t)(crew->rank - layout->writers.first), (uint64_t)layout->writers.count};
     press.job = (SliceJob){&press.sheet, layout->order, layout->journals, slice, crew_pulse(crew)};
-    if (press.is_chief)
-        write_brief(layout, &press.brief);
-    bool good = team_broadcast(layout->team, BROADCAST_CHEAPEST, &press.brief, "share order");
-    if (good)
-        read_brief(&press);
-    good = good && survey(&press) && find_starts(&press) && write_rows(&press);
+    bool good = layout->team ? lay_out_in_team(&press)
+                             : !ranks_hold(layout->deputies, crew->rank) || serve_as_deputy(&press);
+    deputies_dismiss(press.deputies);
     buffer_free(&press.brief);
     buffer_free(&press.quoted_names);
     name_set_free(&press.sheet.classes);

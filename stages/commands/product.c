@@ -19,19 +19,20 @@ void product_describe(Product *product, const Config *config, const Glossary *gl
 }
 
 static bool lay_out(Run *run, const Product *product) {
-    return !run->writers || layout_write(&(Layout){.crew = run->crew,
-                                                   .team = run->writers,
-                                                   .writers = run->split.writers,
-                                                   .journals = &run->journals,
-                                                   .directory = run->paths.partial,
-                                                   .order = &run->order,
-                                                   .format = product->format,
-                                                   .weighting = product->weighting,
-                                                   .labelled = product->labelled,
-                                                   .kept_fields = run->config->kept_fields,
-                                                   .fractions = product->fractions,
-                                                   .columns = product->columns,
-                                                   .warnings = product->warnings});
+    return layout_write(&(Layout){.crew = run->crew,
+                                  .team = run->writers,
+                                  .writers = run->split.writers,
+                                  .deputies = split_deputies(&run->split),
+                                  .journals = &run->journals,
+                                  .directory = run->paths.partial,
+                                  .order = &run->order,
+                                  .format = product->format,
+                                  .weighting = product->weighting,
+                                  .labelled = product->labelled,
+                                  .kept_fields = run->config->kept_fields,
+                                  .fractions = product->fractions,
+                                  .columns = product->columns,
+                                  .warnings = product->warnings});
 }
 
 static void say_result(const Run *run, const Product *product) {

@@ -20,8 +20,15 @@ typedef struct {
     uint64_t scanners, readers, profilers, writers;
 } StageCounts;
 
-/* Fails, with the sum, where the counts do not fit. */
+/* Whether the counts leave a choice, which cost.h makes. */
+bool split_is_open(int ranks, StageCounts wanted);
+
+/* Fails, with the sum, where the counts do not fit. Spare ranks all go to one open stage. */
 bool split_choose(Split *split, Schedule schedule, int ranks, StageCounts wanted, Error *error);
+
+/* The readers and profilers that hold no other stage. A manager has none, since the rows are in
+ * its own memory. */
+Ranks split_deputies(const Split *split);
 
 /* Such as "reader", or "scanner+reader+writer". */
 void split_name_stages(const Split *split, int rank, Buffer *out);

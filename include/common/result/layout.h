@@ -1,5 +1,6 @@
 /* Writes a result's files from the journals, in supersteps among the chief and the writers. Each
- * writer lays out one slice of the order, so the bytes do not depend on their number. */
+ * writer lays out one slice of the order, with its deputies, so the bytes do not depend on their
+ * number. */
 #pragma once
 
 #include "common/flow/superstep.h"
@@ -7,8 +8,9 @@
 
 typedef struct {
     Crew *crew;
-    Team *team;    /* the chief and the writers */
-    Ranks writers; /* which may be the chief alone */
+    Team *team;     /* the chief and the writers; NULL on other ranks */
+    Ranks writers;  /* which may be the chief alone */
+    Ranks deputies; /* idle ranks, which are dealt out among the writers */
     Journals *journals;
     const char *directory;
     Order *order; /* the chief's; the writers get it */
@@ -24,5 +26,5 @@ typedef struct {
     Span warnings;  /* encoded Warnings */
 } Layout;
 
-/* Every member of the team calls it. A failure stops the job. */
+/* Every rank calls it. A failure stops the job. */
 bool layout_write(const Layout *layout);
