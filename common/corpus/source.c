@@ -220,11 +220,13 @@ SourceEvent source_next(Source *source, Buffer *into, SourceItem *item) {
         item->problem = buffer_span(&record->problem);
         into->size = start;
     }
-    /* A zip is read from its end first, so the offset can fall. */
-    if (source->file.descriptor >= 0)
-        source->position =
-            GREATER(source->position,
-                    event == SOURCE_END ? source->stamp.size : source->file.stream.position);
+    /* A zip is read from its end first, so its offset tells nothing. */
+    const FileStream *file = &source->file;
+    uint64_t reached = file->went_back ? file->delivered : file->stream.position;
+    if (file->descriptor >= 0)
+        source->position = event == SOURCE_END
+                               ? source->stamp.size
+                               : GREATER(source->position, LESSER(reached, source->stamp.size));
     if (event == SOURCE_END || event == SOURCE_FAILED)
         close_file(source);
     return event;

@@ -90,9 +90,9 @@ uint64_t stream_skip(Stream *stream, uint64_t size) {
 
 void stream_seek(Stream *stream, uint64_t offset) {
     stream->ahead.size = stream->taken = 0;
-    stream->position = offset;
     stream->state = STREAM_OPEN;
     stream->seek(stream, offset);
+    stream->position = offset;
 }
 
 bool stream_append(Stream *stream, Buffer *into) {
@@ -133,10 +133,12 @@ static size_t read_file(Stream *stream, char *into, size_t room) {
         if (got == 0 || (size < room && stream->position + size == stream->size))
             stream->state = STREAM_ENDED;
     }
+    ((FileStream *)stream)->delivered += size;
     return size;
 }
 
 static void seek_file(Stream *stream, uint64_t offset) {
+    ((FileStream *)stream)->went_back |= offset < stream->position;
     if (lseek(((FileStream *)stream)->descriptor, (off_t)offset, SEEK_SET) < 0)
         fail_file(stream);
 }
@@ -146,6 +148,8 @@ void file_stream_start(FileStream *file, Reading *reading, int descriptor, uint6
     file->stream.read = read_file;
     file->stream.seek = seek_file;
     file->descriptor = descriptor;
+    file->delivered = 0;
+    file->went_back = false;
     if (size > 4 * STREAM_PIECE)
         (void)posix_fadvise(descriptor, 0, 0, POSIX_FADV_SEQUENTIAL); /* only a hint */
 }

@@ -81,6 +81,8 @@ static inline bool stream_broke(const Stream *stream) {
 typedef struct {
     Stream stream;
     int descriptor;
+    uint64_t delivered;
+    bool went_back;
 } FileStream;
 
 /* Over an open regular file, which stays the caller's. */
