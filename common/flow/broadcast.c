@@ -11,6 +11,8 @@ NetworkCosts network_costs_assumed(int members) {
 
 double broadcast_seconds(BroadcastMethod method, NetworkCosts costs, int members, uint64_t size) {
     double whole = (double)size * costs.byte_seconds, others = members - 1;
+    if (members == 1)
+        return 0;
     if (method == BROADCAST_DIRECT)
         return others * whole + costs.sync_seconds;
     if (method == BROADCAST_TREE)

@@ -1,5 +1,6 @@
 #include "stages/commands/run.h"
 
+#include "stages/commands/auto_split.h"
 #include "stages/commands/conveyor.h"
 #include "stages/commands/progress.h"
 #include "stages/commands/summary.h"
@@ -15,9 +16,7 @@ bool run_begin(Run *run, Crew *crew, const Config *config) {
     run->journals.work = run->paths.work;
     crew_restart_records(crew);
     crew_need_all(crew);
-    Error error;
-    return split_choose(&run->split, config->schedule, crew->size, config->stages, &error) ||
-           crew_fail(crew, STATUS_USAGE, &error);
+    return split_agree(&run->split, crew, config);
 }
 
 static bool open_store(Run *run, const json_t *settings) {

@@ -7,5 +7,6 @@
 
 int command_profile(Crew *crew, const Config *config);
 int command_inspect(Crew *crew, const Config *config);
+int command_plan(Crew *crew, const Config *config);
 
 int command_run(Crew *crew, const Config *config);

@@ -1,0 +1,55 @@
+/* The cost model of a run on the conveyor. The pass takes as long as its slowest stage, or as all
+ * stages' work over the cores where ranks share them. A superstep costs w + h·g + l. */
+#pragma once
+
+#include "common/flow/broadcast.h"
+#include "common/flow/split.h"
+
+/* A whole corpus's work. Times are seconds of one core, but for waits, which are storage's. */
+typedef struct {
+    double files, directories, documents, text_bytes, row_bytes, image_bytes;
+    double compile; /* the dictionary */
+    double scan, read, read_wait, profile, journal;
+    /* The shares of reading and of profiling that one file or document holds, and so one rank. */
+    double largest_file, largest_document;
+    double order;              /* on the chief alone, with the removal of the journals */
+    double measure, layout;    /* on the writers and their deputies */
+    double pieces;             /* into which these two can be cut */
+    double write_wait, finish; /* `finish` is what even an empty result takes */
+} Work;
+
+typedef struct {
+    NetworkCosts network; /* between two ranks with a core each */
+    double hop;           /* CPU seconds for a byte sent, on both sides together */
+    double launch;        /* CPU seconds for a rank to start and end */
+    double polling;       /* the share of a core that a waiting rank takes */
+    int cores;            /* or CORE_EACH */
+} Machine;
+
+enum { CORE_EACH = 0 };
+
+typedef enum { KIND_SCANNER, KIND_READER, KIND_PROFILER, KIND_WRITER, STAGE_KINDS } StageKind;
+
+typedef struct {
+    Split split;
+    double stages[STAGE_KINDS]; /* what a stage's busiest rank needs on a core of its own */
+    StageKind slowest;
+    bool short_of_cores; /* they limit the pass more than that stage does */
+    double launch, start, pass, tail, seconds, cpu_seconds;
+} Forecast;
+
+/* What is assumed where nothing has been measured. */
+Machine machine_assumed(void);
+
+/* g and l for a team of this size. */
+NetworkCosts machine_network(const Machine *machine, int members);
+
+/* Fills the open counts of `wanted`, which split_choose() has accepted for these ranks. */
+StageCounts cost_best_counts(const Work *work, const Machine *machine, int ranks,
+                             StageCounts wanted);
+
+/* With the best counts. */
+Forecast cost_forecast(const Work *work, const Machine *machine, int ranks, StageCounts wanted);
+
+/* The fewest ranks that come within 5% of the shortest time that any number gives. */
+int cost_useful_ranks(const Work *work, const Machine *machine);

@@ -1,0 +1,141 @@
+#include "stages/commands/plan.h"
+
+#include "common/base/file.h"
+#include "common/base/printable.h"
+#include "common/base/stopwatch.h"
+#include "stages/commands/commands.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    NAMES_SEEN = 250000,
+    SIZES_MEASURED = 65536,
+    LEAST_SAMPLE = 64 << 20,
+    MOST_SAMPLE = 512 << 20, /* more would take longer, and tell no more */
+};
+
+static const double SAMPLE_SHARE = 0.05;
+
+static bool is_directory(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+/* Without -o the rows are written to memory, if there is a file system for that. */
+static char *make_scratch(const char *output, Error *error) {
+    const char *temporary = getenv("TMPDIR");
+    if (access("/dev/shm", W_OK) == 0)
+        temporary = "/dev/shm";
+    char *named = span_copy(span_of(output ? output : temporary ? temporary : "/tmp"));
+    const char *parent = output && !is_directory(named) ? dirname(named) : named;
+    char *scratch = memory_format("%s/docmill-plan-XXXXXX", parent);
+    if (!mkdtemp(scratch)) {
+        error_set(error, "cannot write in %s: %s; choose another -o", parent, strerror(errno));
+        free(scratch);
+        scratch = NULL;
+    }
+    free(named);
+    return scratch;
+}
+
+/* Of the bytes on disk, which a compressed corpus's text only exceeds. */
+static uint64_t sample_limit(const Census *census) {
+    double bytes = 0;
+    const CensusEntries *kinds[] = {&census->documents, &census->containers};
+    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++)
+        for (size_t at = 0; at < kinds[kind]->count; at++)
+            bytes += (double)kinds[kind]->items[at].bytes * kinds[kind]->items[at].weight;
+    return (uint64_t)LESSER(GREATER(bytes * SAMPLE_SHARE, LEAST_SAMPLE), MOST_SAMPLE);
+}
+
+/* A run would go on without an input, but a plan for it would mislead. */
+static bool check_found(const Strings *arguments, const Census *census, Error *error) {
+    for (size_t at = 0; at < LESSER(arguments->count, NAMES_SEEN); at++)
+        if (access(arguments->items[at], R_OK) != 0)
+            return FAIL(error, "cannot read %s: %s", arguments->items[at], strerror(errno));
+    return census->documents.count || census->containers.count ||
+           FAIL(error, "found no document; --include GLOB adds files of other endings");
+}
+
+static bool sample_corpus(Plan *plan, SampleRequest *request) {
+    Crew *crew = request->crew;
+    const Config *config = request->config;
+    Sample sample = sample_take(request);
+    plan->work = work_estimate(config, request->census, &sample.corrections);
+    plan->work.scan = request->census->scan_seconds;
+    plan->listed_whole = request->census->whole;
+    plan->sample_bytes = sample.text_bytes;
+    plan->sample_documents = sample.corrections.documents.measured.documents +
+                             sample.corrections.containers.measured.documents;
+    bool good = !crew->stopped && sample_time_output(request, &sample, &plan->work);
+    buffer_free(&sample.records);
+    return good;
+}
+
+static bool measure_work(Plan *plan, Crew *crew, const Config *config) {
+    Error error;
+    Census census = {0};
+    Compiled dictionary;
+    char *scratch = NULL;
+    Stopwatch watch = stopwatch_start();
+    bool good = compiled_load(&dictionary, config, &error);
+    Lap compiling = stopwatch_lap(&watch);
+    good = good &&
+           census_take(&census,
+                       &(CensusRequest){&config->inputs, &config->corpus, config->output,
+                                        NAMES_SEEN, SIZES_MEASURED, true, crew_pulse(crew)},
+                       &error) &&
+           check_found(&config->inputs.arguments, &census, &error);
+    scratch = good ? make_scratch(config->output, &error) : NULL;
+    good = crew_check(crew, scratch != NULL, &error) &&
+           sample_corpus(plan, &(SampleRequest){config, &census, &dictionary, sample_limit(&census),
+                                                scratch, crew});
+    plan->work.compile = compiling.cpu + compiling.wait;
+    plan->work.image_bytes = (double)dictionary.image.size;
+    if (scratch)
+        good = crew_check(crew, file_remove_tree(scratch, &error), &error) && good;
+    free(scratch);
+    census_free(&census);
+    compiled_free(&dictionary);
+    return good;
+}
+
+static void forecast(Plan *plan, StageCounts wanted) {
+    Machine core_each = plan->machine;
+    core_each.cores = CORE_EACH;
+    plan->here = cost_forecast(&plan->work, &plan->machine, plan->ranks, wanted);
+    plan->core_each = cost_forecast(&plan->work, &core_each, plan->ranks, wanted);
+    plan->useful_here = cost_useful_ranks(&plan->work, &plan->machine);
+    plan->useful_core_each = cost_useful_ranks(&plan->work, &core_each);
+}
+
+static bool check_request(const Config *config, Error *error) {
+    Split split;
+    if (config->schedule != SCHEDULE_PIPELINE)
+        return FAIL(error, "plan predicts the pipeline; `docmill bench` times manager/worker");
+    Error misfit;
+    return split_choose(&split, SCHEDULE_PIPELINE, (int)config->ranks, config->stages, &misfit) ||
+           FAIL(error, "with --ranks %d: %s", (int)config->ranks, misfit.message);
+}
+
+int command_plan(Crew *crew, const Config *config) {
+    Plan plan = {.ranks = (int)config->ranks};
+    Error error;
+    if (!check_request(config, &error)) {
+        crew_fail(crew, STATUS_USAGE, &error);
+        return STATUS_USAGE;
+    }
+    if (!plan_measure_machine(&plan, crew) || crew->rank != CHIEF ||
+        !measure_work(&plan, crew, config))
+        return STATUS_FAILED;
+    forecast(&plan, config->stages);
+    Buffer text = {0};
+    (config->json ? plan_write_json : plan_write_text)(&plan, config, &text);
+    crew_check(crew, print_text(buffer_span(&text), &error), &error);
+    buffer_free(&text);
+    return STATUS_COMPLETE;
+}

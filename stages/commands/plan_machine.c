@@ -1,0 +1,138 @@
+#include "stages/commands/plan.h"
+
+#include "common/base/hash.h"
+#include "common/base/stopwatch.h"
+
+#include <math.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Other load only ever adds time, so the best of several steps counts. */
+enum { EMPTY_STEPS = 24, LOADED_STEPS = 8, MOST_PARTNERS = 4, MESSAGE_BYTES = 1 << 20 };
+
+static const double POLLING_SECONDS = 0.01;
+
+typedef struct {
+    uint64_t node;
+    cpu_set_t cores;
+    double launch, hop;
+    double empty[EMPTY_STEPS], loaded[LOADED_STEPS];
+} Findings;
+
+static void find_cores(Findings *findings) {
+    char name[256] = "";
+    gethostname(name, sizeof name - 1);
+    findings->node = hash_span(span_of(name), 0);
+    if (sched_getaffinity(0, sizeof findings->cores, &findings->cores) != 0)
+        for (size_t core = 0; core < (size_t)sysconf(_SC_NPROCESSORS_ONLN); core++)
+            CPU_SET(core, &findings->cores);
+}
+
+static int partners_of(int members) {
+    return LESSER(members - 1, MOST_PARTNERS);
+}
+
+/* In a loaded step every member sends a batch to each of a few others, near and far, at once. */
+static bool time_steps(Team *team, Crew *crew, Findings *findings) {
+    int members = team_size(team), partners = partners_of(members);
+    char *batch = memory_zeroed(MESSAGE_BYTES, 1);
+    bool going = true;
+    findings->hop = INFINITY;
+    for (int step = 0; going && step < EMPTY_STEPS + LOADED_STEPS; step++) {
+        bool loaded = step >= EMPTY_STEPS;
+        for (int at = 0; loaded && at < partners; at++)
+            team_send(team, (team_member(team) + 1 + at * (members - 1) / partners) % members,
+                      (Span){batch, MESSAGE_BYTES});
+        double start = crew_seconds(crew), cpu = process_cpu_seconds();
+        going = team_sync(team, loaded ? "measure g" : "measure l");
+        *(loaded ? &findings->loaded[step - EMPTY_STEPS] : &findings->empty[step]) =
+            crew_seconds(crew) - start;
+        if (loaded)
+            findings->hop = fmin(findings->hop, (process_cpu_seconds() - cpu) /
+                                                    (partners * (double)MESSAGE_BYTES));
+    }
+    free(batch);
+    return going;
+}
+
+static double time_polling(Crew *crew) {
+    double start = crew_seconds(crew), cpu = process_cpu_seconds(), asleep = 0;
+    crew_worked(crew);
+    for (; crew_tick(crew) && crew->now < start + POLLING_SECONDS; asleep += crew->nap)
+        crew_rest(crew, ACTIVITY_STARVED);
+    cpu = process_cpu_seconds() - cpu;
+    return cpu / (cpu + asleep);
+}
+
+static int by_node(const void *left, const void *right) {
+    const Findings *a = left, *b = right;
+    return (a->node > b->node) - (a->node < b->node);
+}
+
+static int count_cores(Findings *all, int count) {
+    qsort(all, (size_t)count, sizeof *all, by_node);
+    int cores = 0;
+    for (int at = 0; at < count; at++) {
+        if (at + 1 < count && all[at + 1].node == all[at].node)
+            CPU_OR(&all[at + 1].cores, &all[at + 1].cores, &all[at].cores);
+        else
+            cores += CPU_COUNT(&all[at].cores);
+    }
+    return GREATER(cores, 1);
+}
+
+/* A step takes as long as its slowest member. */
+static double best_step(const Findings *all, int count, bool loaded) {
+    double best = INFINITY;
+    for (int step = 0; step < (loaded ? LOADED_STEPS : EMPTY_STEPS); step++) {
+        double slowest = 0;
+        for (int at = 0; at < count; at++)
+            slowest = fmax(slowest, loaded ? all[at].loaded[step] : all[at].empty[step]);
+        best = fmin(best, slowest);
+    }
+    return best;
+}
+
+static void conclude(Plan *plan, Findings *all, int count) {
+    Machine *machine = &plan->machine;
+    *machine = machine_assumed();
+    machine->cores = count_cores(all, count);
+    plan->measured = machine->network;
+    plan->measured_ranks = count;
+    if (count == 1)
+        return;
+    double sync = best_step(all, count, false), loaded = best_step(all, count, true);
+    double h = partners_of(count) * (double)MESSAGE_BYTES;
+    plan->measured = (NetworkCosts){fmax(loaded - sync, loaded / 2) / h, sync};
+    machine->hop = machine->launch = 0;
+    for (int at = 0; at < count; at++) {
+        machine->hop += all[at].hop / count;
+        machine->launch += all[at].launch / count;
+    }
+    /* Ranks that share cores take turns at their copying. */
+    double crowding = fmax((double)count / machine->cores, 1);
+    machine->network =
+        (NetworkCosts){plan->measured.byte_seconds / crowding, sync / ceil(log2(count))};
+    machine->hop = fmin(machine->hop, machine->network.byte_seconds);
+}
+
+bool plan_measure_machine(Plan *plan, Crew *crew) {
+    Findings own = {.launch = process_cpu_seconds()};
+    find_cores(&own);
+    Team *team = team_create(crew, (Ranks){0, crew->size}, true);
+    bool going = crew->size == 1 || time_steps(team, crew, &own);
+    team_send(team, 0, (Span){(const char *)&own, sizeof own});
+    going = going && team_sync(team, "gather");
+    if (going && crew->rank == CHIEF) {
+        Findings *all = memory_zeroed((size_t)crew->size, sizeof *all);
+        int from;
+        for (Cursor in = {0}; team_receive(team, &from, &in.rest);)
+            get_raw(&in, &all[from], sizeof *all);
+        conclude(plan, all, crew->size);
+        plan->machine.polling = time_polling(crew);
+        free(all);
+    }
+    team_free(team);
+    return going;
+}

@@ -1,0 +1,80 @@
+#include "common/flow/cost.h"
+#include "unit.h"
+
+#include <math.h>
+
+static const Machine FREE_NETWORK = {.cores = CORE_EACH};
+static const StageCounts OPEN = {0};
+
+static void assert_counts(StageCounts got, StageCounts wanted) {
+    ck_assert_mem_eq(&got, &wanted, sizeof got);
+}
+
+START_TEST(ranks_follow_the_work) {
+    Work work = {.read = 10, .profile = 30};
+    assert_counts(cost_best_counts(&work, &FREE_NETWORK, 18, OPEN), (StageCounts){1, 4, 12, 1});
+    Forecast forecast = cost_forecast(&work, &FREE_NETWORK, 18, (StageCounts){.readers = 2});
+    ck_assert_int_eq(forecast.split.profilers.count, 14);
+    ck_assert_int_eq(forecast.slowest, KIND_READER);
+    ck_assert_double_eq_tol(forecast.pass, 5, 0.01);
+}
+
+START_TEST(a_file_has_one_reader) {
+    Work work = {.read = 10, .profile = 30, .largest_file = 1};
+    ck_assert_uint_eq(cost_best_counts(&work, &FREE_NETWORK, 64, OPEN).readers, 1);
+    ck_assert_double_eq_tol(cost_forecast(&work, &FREE_NETWORK, 64, OPEN).pass, 10, 0.01);
+    ck_assert_int_eq(cost_useful_ranks(&work, &FREE_NETWORK), 6);
+
+    /* Three readers of four equal archives take two rounds. */
+    work.largest_file = 0.25;
+    Forecast forecast = cost_forecast(&work, &FREE_NETWORK, 64, (StageCounts){.readers = 3});
+    ck_assert_double_eq_tol(forecast.pass, 5, 0.01);
+}
+
+START_TEST(shared_cores_and_slow_links_limit) {
+    Work work = {.read = 10, .profile = 30, .text_bytes = 1e9};
+    Forecast crowded = cost_forecast(&work, &(Machine){.cores = 2}, 18, OPEN);
+    ck_assert(crowded.short_of_cores);
+    ck_assert_double_eq_tol(crowded.pass, 20, 0.01);
+    Forecast slow = cost_forecast(&work, &(Machine){.network = {1e-7, 0}}, 12, OPEN);
+    ck_assert(!slow.short_of_cores);
+    ck_assert_double_eq_tol(slow.pass, 100.0 / 5, 0.01);
+    ck_assert_double_eq_tol(cost_forecast(&work, &FREE_NETWORK, 1, OPEN).pass, 40, 0.01);
+}
+
+START_TEST(idle_ranks_share_the_layout) {
+    Work work = {.order = 1, .measure = 2, .layout = 16, .pieces = 1000};
+    ck_assert_double_eq_tol(cost_forecast(&work, &FREE_NETWORK, 10, OPEN).tail, 1 + 2, 1e-9);
+    ck_assert_double_eq_tol(cost_forecast(&work, &FREE_NETWORK, 1, OPEN).tail, 1 + 16, 1e-9);
+}
+
+/* Scanners and writers have no work here, so every way to divide the others can be tried. */
+START_TEST(no_other_split_is_faster) {
+    Random random = {(uint64_t)_i};
+    Machine machine = machine_assumed();
+    Work work = {.read = random_share(&random), .profile = random_share(&random)};
+    work.largest_file = pow(random_share(&random), 4);
+    int ranks = 4 + (int)random_below(&random, 40);
+    Forecast best = cost_forecast(&work, &machine, ranks, OPEN);
+    ck_assert_int_eq(best.split.writers.first + best.split.writers.count, ranks);
+    for (uint64_t readers = 1; readers + 3 <= (uint64_t)ranks; readers++)
+        ck_assert_double_le(
+            best.pass, cost_forecast(&work, &machine, ranks, (StageCounts){1, readers, 0, 1}).pass);
+}
+
+START_TEST(the_broadcast_follows_g_and_l) {
+    NetworkCosts costs = {1e-9, 1e-4};
+    ck_assert_int_eq(broadcast_cheapest(costs, 64, 100), BROADCAST_DIRECT);
+    ck_assert_int_eq(broadcast_cheapest(costs, 64, 1 << 20), BROADCAST_TWO_STEPS);
+    ck_assert_double_eq_tol(broadcast_seconds(BROADCAST_TREE, costs, 8, 100000), 6e-4, 1e-12);
+    ck_assert_double_eq(broadcast_seconds(BROADCAST_DIRECT, costs, 1, 100000), 0);
+}
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, ranks_follow_the_work);
+    tcase_add_test(tests, a_file_has_one_reader);
+    tcase_add_test(tests, shared_cores_and_slow_links_limit);
+    tcase_add_test(tests, idle_ranks_share_the_layout);
+    tcase_add_loop_test(tests, no_other_split_is_faster, 0, 40);
+    tcase_add_test(tests, the_broadcast_follows_g_and_l);
+}
