@@ -1,0 +1,20 @@
+# The real program on a simulated cluster. `make simulate SIMULATE_FLAGS=--help` lists the parts.
+
+SMPICC ?= smpicc
+SMPIRUN ?= smpirun
+# Only the files that see MPI go through smpicc, so no other has its allocator or clocks replaced.
+SIMULATED = BUILD=$(BUILD)/smpi MPICC=$(SMPICC) CPPFLAGS=-DSMPI_NO_OVERRIDE_MALLOC \
+    CFLAGS='-O3 -fPIC -fno-semantic-interposition'
+
+.PHONY: simulate simulated-program check-plan
+
+simulated-program:
+	@$(MAKE) $(ALL_CORES) -s $(SIMULATED) all
+
+simulate: simulated-program
+	@$(PYTHON) -B tests/cluster/simulate.py --program $(BUILD)/smpi/docmill --smpirun $(SMPIRUN) \
+	    --corpora $(BENCH_DIR) $(SIMULATE_FLAGS)
+
+check-plan: $(BUILD)/docmill
+	@$(PYTHON) -B tests/cluster/check_plan.py --program $< --mpirun $(MPIRUN) \
+	    --corpora $(BENCH_DIR) $(CHECK_PLAN_FLAGS)
