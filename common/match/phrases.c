@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-/* The steps that the walks may take for each word. Chinese, a word a character, needs up to five.
+/* The steps that the walks may take for each word. Prose takes a few at most.
  */
 enum { STEPS_PER_WORD = 12, FREE_STEPS = 256 };
 

@@ -98,7 +98,7 @@ static inline TARGET ByteKinds kinds_of(const uint8_t *stream) {
 static inline TARGET uint64_t list_some(uint64_t bits, uint32_t base, uint32_t *out, size_t count) {
     for (size_t at = 0; at < count; at++, bits = _blsr_u64(bits)) {
         out[at] = base + (uint32_t)_tzcnt_u64(bits);
-        __asm__("" ::: "memory"); /* packing these stores into a vector is slower */
+        __asm__("" ::: "memory"); /* keeps these plain stores from being vectorised */
     }
     return bits;
 }

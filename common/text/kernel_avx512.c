@@ -96,8 +96,7 @@ static inline TARGET __m512i places_from(size_t at) {
                             each((int)at));
 }
 
-/* Reads 16 bytes at each of 16 offsets; parts[i] gets the i-th four bytes of each. That is faster
- * than the processor's own gathers. */
+/* Reads 16 bytes at each of 16 offsets; parts[i] gets the i-th four bytes of each. */
 static inline TARGET void gather(const void *base, const uint32_t *offsets, __m512i parts[4]) {
     const char *bytes = base;
     __m512i rows[4];
