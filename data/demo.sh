@@ -28,3 +28,7 @@ show "$out/terms/matrix.csv"
 
 docmill profile data/corpus -d data/topics.yml -o "$out/topics" --format csv --force
 show "$out/topics/matrix.csv"
+
+docmill train data/labelled/train -o "$out/subjects.model" --force
+docmill classify data/labelled/test -m "$out/subjects.model" -o "$out/subjects" --evaluate --force
+show "$out/subjects/labels.csv"

@@ -3,6 +3,7 @@
 #include "common/base/buffer.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 void *memory_checked(void *block) {
     if (!block)
@@ -34,4 +35,11 @@ char *memory_format(const char *format, ...) {
     va_end(arguments);
     buffer_string(&text);
     return text.data;
+}
+
+void prefer_huge_pages(void *block, size_t size) {
+    enum { HUGE_PAGE = 2 << 20 };
+    size_t skipped = -(uintptr_t)block % HUGE_PAGE;
+    if (size >= skipped + HUGE_PAGE)
+        madvise((char *)block + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 }

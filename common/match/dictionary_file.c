@@ -3,7 +3,6 @@
 #include "common/base/file.h"
 #include "common/text/decode.h"
 
-#include <sys/mman.h>
 #include <unistr.h>
 
 /* The first byte that is NUL or invalid, or NULL. ASCII is passed a block at a time. */
@@ -146,11 +145,4 @@ bool nesting_enter(Nesting *nesting, DictionaryFile *file, Span name, uint32_t l
 
 uint32_t nesting_category(const Nesting *nesting, DictionaryFile *file) {
     return category_number(file, (Span){nesting->name, nesting->ends[nesting->depth - 1]});
-}
-
-void prefer_huge_pages(void *block, size_t size) {
-    enum { HUGE_PAGE = 2 << 20 };
-    size_t skipped = -(uintptr_t)block % HUGE_PAGE;
-    if (size >= skipped + HUGE_PAGE)
-        madvise((char *)block + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 }

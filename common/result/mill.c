@@ -38,13 +38,14 @@ static void add_item(Mill *mill, Item *item, const Row *row, Buffer *out) {
     mill->range.count++;
 }
 
-static Span warning_of(Mill *mill, const Prose *prose, const Row *row) {
+static Span warning_of(Mill *mill, const Prose *prose, const Row *row, Span label) {
+    const char *parts[] = {prose->warning, row->invalid_bytes ? INVALID_BYTES_WARNING : NULL,
+                           label.size ? NULL : mill->labelling.missing};
     Buffer *warning = &mill->warning;
     warning->size = 0;
-    if (prose->warning)
-        buffer_format(warning, "%s%s", prose->warning, row->invalid_bytes ? "; " : "");
-    if (row->invalid_bytes)
-        buffer_add(warning, SPAN(INVALID_BYTES_WARNING));
+    for (size_t at = 0; at < COUNT_OF(parts); at++)
+        if (parts[at])
+            buffer_format(warning, "%s%s", warning->size ? "; " : "", parts[at]);
     return buffer_span(warning);
 }
 
@@ -58,11 +59,12 @@ static void add_document(Mill *mill, const Document *document, Buffer *out) {
     Row row = {0};
     mill->profiling.row(mill->profiling.context, &prose, &row);
     /* A record's other fields are no part of its document. */
-    Item item = {ITEM_ROW, prose.name, warning_of(mill, &prose, &row), prose.fields,
+    Item item = {ITEM_ROW, prose.name, .fields = prose.fields,
                  .bytes =
                      document->type == DOCUMENT_JSON ? prose.text.size : document->content.size};
     if (mill->labelling.label)
         item.label = mill->labelling.label(mill->labelling.context, &prose);
+    item.problem = warning_of(mill, &prose, &row, item.label);
     add_item(mill, &item, &row, out);
 }
 

@@ -2,9 +2,9 @@
 
 int command_run(Crew *crew, const Config *config) {
     static int (*const RUN[COMMAND_COUNT])(Crew *, const Config *) = {
-        [COMMAND_PROFILE] = command_profile,
-        [COMMAND_INSPECT] = command_inspect,
-        [COMMAND_PLAN] = command_plan,
+        [COMMAND_PROFILE] = command_profile,   [COMMAND_INSPECT] = command_inspect,
+        [COMMAND_VOCAB] = command_vocab,       [COMMAND_TRAIN] = command_train,
+        [COMMAND_CLASSIFY] = command_classify, [COMMAND_PLAN] = command_plan,
     };
     return RUN[config->command](crew, config);
 }

@@ -61,6 +61,28 @@ static bool check_combinations(const Config *config, Error *error) {
     return true;
 }
 
+static bool is_above(Frequency least, Frequency most) {
+    return least.given && most.given && least.is_share == most.is_share &&
+           (least.is_share ? least.share > most.share : least.count > most.count);
+}
+
+static bool check_learning(const Config *config, Error *error) {
+    bool shapes_vocabulary =
+        config->min_df.given || config->max_df.given || config->max_terms || config->ngrams;
+    if (shapes_vocabulary && config->dictionary.paths.count)
+        return FAIL(error, "--min-df, --max-df, --max-terms and --ngrams shape a vocabulary that "
+                           "is learned; leave them out, or leave out -d");
+    if (is_above(config->min_df, config->max_df))
+        return FAIL(error, "--min-df is above --max-df, so no term would remain");
+    if (config->stats && strcmp(config->stats, config->output) == 0)
+        return FAIL(error, "--stats and -o name the same file");
+    if (config->cost > 0 && config->method == METHOD_BAYES)
+        return FAIL(error, "--cost is for --method svm and logistic");
+    if (config->model && (config->dictionary.by != BY_DEFAULT || config->dictionary.format))
+        return FAIL(error, "--by and --dictionary-format go with -d; a model has its own terms");
+    return true;
+}
+
 static bool check_encoding(const char *flag, const char *name, Error *error) {
     return !name || encoding_is_known(span_of(name)) ||
            FAIL(error,
@@ -82,6 +104,6 @@ bool config_settle(Config *config, Error *error) {
     if ((config->command == COMMAND_TRAIN || config->evaluate) && !config_names_labels(config))
         config->label_level = 1;
     return check_required(config, error) && check_combinations(config, error) &&
-           check_encoding("--encoding", corpus->encoding, error) &&
+           check_learning(config, error) && check_encoding("--encoding", corpus->encoding, error) &&
            check_encoding("--dictionary-encoding", config->dictionary.encoding, error);
 }

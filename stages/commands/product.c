@@ -2,11 +2,23 @@
 
 #include "common/base/figures.h"
 #include "common/base/printable.h"
+#include "common/match/counter.h"
 #include "common/result/layout.h"
 #include "stages/commands/settings.h"
 #include "stages/commands/summary.h"
 
 #include <stdlib.h>
+
+static void count_terms(void *counter, const Prose *prose, Row *row) {
+    counter_count(counter, prose->text, row);
+}
+
+Profiling counting_open(const Run *run, const Glossary *glossary) {
+    if (!ranks_hold(run->split.profilers, run->crew->rank))
+        return (Profiling){0};
+    return (Profiling){count_terms, counter_create(buffer_span(&glossary->image),
+                                                   run->config->kernel, crew_pulse(run->crew))};
+}
 
 void product_describe(Product *product, const Config *config, const Glossary *glossary) {
     product->settings = settings_create(config);

@@ -1,12 +1,13 @@
 #include "stages/commands/commands.h"
 
 #include "common/base/figures.h"
+#include "common/learn/statistics.h"
 #include "common/match/counter.h"
+#include "stages/commands/labels.h"
 #include "stages/commands/product.h"
+#include "stages/commands/settings.h"
 
-static void count_terms(void *counter, const Prose *prose, Row *row) {
-    counter_count(counter, prose->text, row);
-}
+#include <stdlib.h>
 
 static bool suits_dictionary(const Config *config, const Glossary *glossary, Error *error) {
     if (config->format == FORMAT_CSV && glossary->column_count > MOST_CSV_COLUMNS)
@@ -14,13 +15,38 @@ static bool suits_dictionary(const Config *config, const Glossary *glossary, Err
                     "a table of %s columns is too wide for a spreadsheet (the limit is %s); use a "
                     "sparse format: --format npz, mtx, svmlight or jsonl",
                     count_figure(glossary->column_count).text, count_figure(MOST_CSV_COLUMNS).text);
+    if (config->idf && glossary->kind == DICTIONARY_CATEGORIES)
+        return FAIL(error, "--idf has the frequencies of terms, and this dictionary's columns are "
+                           "categories; add --by term, or leave --idf out");
     bool needs_counts = config->weight == WEIGHT_TFIDF || config->weight == WEIGHT_BINARY;
     return !needs_counts || glossary->kind != DICTIONARY_WEIGHTS ||
            FAIL(error, "this --weight needs counts, and a weighted dictionary gives a score; add "
                        "--by term");
 }
 
-static int make_matrix(Run *run, const Glossary *glossary) {
+/* The weights of --idf, and the dictionary's warnings with those on that file. */
+typedef struct {
+    double *values;
+    Warnings warnings;
+} Idf;
+
+static bool load_idf(Idf *idf, Product *product, const char *path, const Glossary *glossary,
+                     Error *error) {
+    idf->values = memory_zeroed(glossary->column_count, sizeof *idf->values);
+    buffer_add(&idf->warnings.encoded, glossary->warnings);
+    Rules rules;
+    bool good = rules_settle(&rules, &(Config){0}, glossary->noted_rules, path, error) &&
+                statistics_read_idf(path, glossary->columns, &rules.words, idf->values,
+                                    &idf->warnings, error);
+    rules_free(&rules);
+    Span values = {(const char *)idf->values, glossary->column_count * sizeof *idf->values};
+    json_object_set_new(product->settings, "--idf", settings_fingerprint(values));
+    product->weighting.idf = idf->values;
+    product->warnings = buffer_span(&idf->warnings.encoded);
+    return good;
+}
+
+static int make_matrix(Run *run, const Glossary *glossary, Labeller *labeller) {
     Crew *crew = run->crew;
     const Config *config = run->config;
     Error error;
@@ -28,29 +54,38 @@ static int make_matrix(Run *run, const Glossary *glossary) {
         crew_fail(crew, STATUS_USAGE, &error);
         return STATUS_USAGE;
     }
-    Counter *counter =
-        ranks_hold(run->split.profilers, crew->rank)
-            ? counter_create(buffer_span(&glossary->image), config->kernel, crew_pulse(crew))
-            : NULL;
-    Product product = {.profiling = {count_terms, counter},
+    Product product = {.profiling = counting_open(run, glossary),
+                       .labelling = labeller_labelling(labeller),
                        .format = config->format,
-                       .weighting = {config->weight, config->sublinear, NULL}};
-    if (crew->rank == CHIEF)
+                       .weighting = {config->weight, config->sublinear, NULL},
+                       .labelled = config_names_labels(config),
+                       .review = labeller_review,
+                       .context = labeller};
+    Idf idf = {0};
+    bool good = true;
+    if (crew->rank == CHIEF) {
         product_describe(&product, config, glossary);
-    int status = product_make(run, &product);
+        labeller_add_settings(labeller, product.settings);
+        good = !config->idf || load_idf(&idf, &product, config->idf, glossary, &error);
+    }
+    int status = crew_check(crew, good, &error) ? product_make(run, &product) : STATUS_FAILED;
     json_decref(product.settings);
-    if (counter)
-        counter_free(counter);
+    free(idf.values);
+    buffer_free(&idf.warnings.encoded);
+    counter_free(product.profiling.context);
     return status;
 }
 
 int command_profile(Crew *crew, const Config *config) {
     Run run;
     Glossary glossary = {0};
+    Labeller labeller = {0};
     int status = STATUS_FAILED;
     if (run_begin(&run, crew, config) &&
-        glossary_load(&glossary, crew, run.split.profilers, config))
-        status = make_matrix(&run, &glossary);
+        glossary_load(&glossary, crew, run.split.profilers, config) &&
+        labeller_open(&labeller, &run))
+        status = make_matrix(&run, &glossary, &labeller);
+    labeller_free(&labeller);
     glossary_free(&glossary);
     run_end(&run);
     return status;

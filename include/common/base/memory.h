@@ -19,6 +19,9 @@ __attribute__((returns_nonnull, format(printf, 1, 2))) char *memory_format(const
 /* Passes on a library's allocation, unless it failed. */
 __attribute__((returns_nonnull)) void *memory_checked(void *block);
 
+/* A hint for a large block that is about to be filled, which is otherwise mostly page faults. */
+void prefer_huge_pages(void *block, size_t size);
+
 #define NEW(Type) ((Type *)memory_zeroed(1, sizeof(Type)))
 
 /* A growing array; all zeros is an empty one. Release `items` with free(). */

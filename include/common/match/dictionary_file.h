@@ -92,6 +92,3 @@ typedef struct {
 /* Fails past the limits. To leave a category, lower `depth`. */
 bool nesting_enter(Nesting *nesting, DictionaryFile *file, Span name, uint32_t line);
 uint32_t nesting_category(const Nesting *nesting, DictionaryFile *file);
-
-/* A hint: page faults are most of the time that a list of a million entries takes to load. */
-void prefer_huge_pages(void *block, size_t size);

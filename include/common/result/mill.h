@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     Span (*label)(void *context, const Prose *prose);
     void *context;
+    const char *missing; /* the warning on a document without one */
 } Labelling;
 
 #define INVALID_BYTES_WARNING                                                                      \

@@ -7,6 +7,9 @@
 
 int command_profile(Crew *crew, const Config *config);
 int command_inspect(Crew *crew, const Config *config);
+int command_vocab(Crew *crew, const Config *config);
+int command_train(Crew *crew, const Config *config);
+int command_classify(Crew *crew, const Config *config);
 int command_plan(Crew *crew, const Config *config);
 
 int command_run(Crew *crew, const Config *config);

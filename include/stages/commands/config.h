@@ -3,6 +3,7 @@
 
 #include "common/corpus/inputs.h"
 #include "common/flow/split.h"
+#include "common/learn/model.h"
 #include "common/match/dictionary.h"
 #include "common/result/format.h"
 #include "common/text/extract.h"
@@ -23,9 +24,6 @@ typedef enum {
 } Command;
 
 typedef enum { TOKENS_UNSAID, TOKENS_WORDS, TOKENS_SKLEARN } Tokens;
-typedef enum { METHOD_SVM, METHOD_LOGISTIC, METHOD_BAYES } Method;
-
-#define METHOD_NAMES "svm|logistic|bayes"
 
 /* A bound on document frequency: written as an integer it is a count, else a share. */
 typedef struct {

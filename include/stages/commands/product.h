@@ -21,6 +21,9 @@ typedef struct {
     void *context;
 } Product;
 
+/* Counts the glossary's terms. Its context is a Counter on the profilers, and else NULL. */
+Profiling counting_open(const Run *run, const Glossary *glossary);
+
 /* The chief's parts, from its glossary and the flags. The caller releases `settings`. */
 void product_describe(Product *product, const Config *config, const Glossary *glossary);
 

@@ -1,0 +1,170 @@
+#include "common/learn/label_table.h"
+
+#include "common/base/codec.h"
+#include "common/base/printable.h"
+#include "common/learn/user_table.h"
+
+#include <stdlib.h>
+
+/* The likeliest first. */
+static const char *const NAME_HEADINGS[] = {
+    "path",      "filepath",    "file_path", "file path", "file", "filename",
+    "file_name", "file name",   "name",      "document",  "doc",  "doc_id",
+    "docid",     "document_id", "id",        "url",       NULL};
+static const char *const LABEL_HEADINGS[] = {"label", "labels", "class",     "category", "target",
+                                             "topic", "tag",    "sentiment", "group",    NULL};
+
+static bool is_among(Span cell, const char *const *headings) {
+    for (; *headings; headings++)
+        if (span_is_nocase(cell, *headings))
+            return true;
+    return false;
+}
+
+static bool is_heading(Span cell) {
+    return is_among(cell, NAME_HEADINGS) || is_among(cell, LABEL_HEADINGS);
+}
+
+static size_t find_column(const Table *table, const char *const *headings) {
+    size_t column = NO_COLUMN;
+    for (; *headings && column == NO_COLUMN; headings++)
+        column = user_table_column(table, *headings);
+    return column;
+}
+
+typedef struct {
+    size_t name, label, first_row;
+} Columns;
+
+/* Where just two columns have anything in the first row, one heading is enough, or none. */
+static bool choose_columns(const Table *table, Columns *columns) {
+    size_t name = find_column(table, NAME_HEADINGS), label = find_column(table, LABEL_HEADINGS);
+    *columns = (Columns){name, label, name != NO_COLUMN || label != NO_COLUMN};
+    if (name != NO_COLUMN && label != NO_COLUMN)
+        return true;
+    if (table->width != 2 && table->rows.items[0].filled != 2)
+        return false;
+    size_t both[2] = {0, 1};
+    for (size_t column = 0, found = 0; table->width > 2 && found < 2; column++)
+        if (table_cell(table, 0, column).size)
+            both[found++] = column;
+    bool reversed = label == both[0] || name == both[1];
+    /* `a.txt,topic` is no header. A header that is taken for a row merely names no document. */
+    *columns = (Columns){both[reversed], both[!reversed], name != NO_COLUMN};
+    return true;
+}
+
+/* Drops empty and `.` parts, and takes `\` for `/`, as tables from Windows have it. */
+static Span tidy_name(Span name, Buffer *room) {
+    room->size = 0;
+    add_as_utf8(room, name);
+    char *text = room->data;
+    size_t size = 0, start = 0;
+    for (size_t at = 0; at <= room->size; at++) {
+        if (at < room->size && text[at] != '/' && text[at] != '\\')
+            continue;
+        Span part = {text + start, at - start};
+        start = at + 1;
+        if (part.size == 0 || span_is(part, "."))
+            continue;
+        if (size)
+            text[size++] = '/';
+        memmove(text + size, part.data, part.size);
+        size += part.size;
+    }
+    return (Span){text, size};
+}
+
+/* Undoes the guard against formulas, for a table that was made from docmill's own. */
+static Span unguarded(Span cell) {
+    return span_from(cell, cell.size > 1 && cell.data[0] == '\'' && strchr("=+-@", cell.data[1]));
+}
+
+/* False where the name has another label already. */
+static bool add_pair(LabelTable *table, Span name, Span label) {
+    size_t number = name_set_add(&table->names, name);
+    size_t class_number = name_set_add(&table->classes, label);
+    if (number < table->class_of.count)
+        return table->class_of.items[number] == class_number;
+    ARRAY_PUSH(table->class_of, class_number);
+    return true;
+}
+
+static bool read_pairs(const Table *table, Columns columns, Buffer *encoded, Error *error) {
+    LabelTable seen = {0};
+    bool good = true;
+    for (size_t row = columns.first_row; good && row < table->rows.count; row++) {
+        Span name = tidy_name(unguarded(table_cell(table, row, columns.name)), &seen.room);
+        Span label = unguarded(table_cell(table, row, columns.label));
+        if (name.size == 0 || label.size == 0)
+            continue;
+        good = add_pair(&seen, name, label) ||
+               FAIL(error,
+                    "line %u gives %.*s a second label; where files share a name, put their "
+                    "folders before it",
+                    table->rows.items[row].line, SPAN_ARGS(name));
+        put_span(encoded, name);
+        put_span(encoded, label);
+    }
+    good = good && (seen.class_of.count || FAIL(error, "no row has both a name and a label"));
+    label_table_free(&seen);
+    return good;
+}
+
+bool label_table_read(const char *path, const char *encoding, Buffer *encoded, Error *error) {
+    Table table;
+    Columns columns;
+    bool good = user_table_load(&table, path, encoding, is_heading, error) &&
+                (choose_columns(&table, &columns) ||
+                 FAIL(error,
+                      "%s: --labels needs two columns, names and labels, or a header that calls "
+                      "them \"name\" and \"label\"",
+                      path)) &&
+                (read_pairs(&table, columns, encoded, error) ||
+                 FAIL(error, "%s: %s", path, error->message));
+    table_free(&table);
+    return good;
+}
+
+void label_table_decode(LabelTable *table, Span encoded) {
+    for (Cursor in = {encoded, false}; in.rest.size;) {
+        Span name = get_span(&in);
+        add_pair(table, name, get_span(&in));
+    }
+}
+
+void label_table_free(LabelTable *table) {
+    name_set_free(&table->names);
+    name_set_free(&table->classes);
+    free(table->class_of.items);
+    buffer_free(&table->room);
+}
+
+static size_t find_end(const LabelTable *table, Span name) {
+    size_t number = NO_NAME;
+    while (name.size && (number = name_set_find(&table->names, name)) == NO_NAME)
+        span_cut(&name, '/');
+    return number;
+}
+
+size_t label_table_find(LabelTable *table, Span document) {
+    Span name = tidy_name(document, &table->room);
+    size_t number = find_end(table, name);
+    while (number == NO_NAME && name.size && name.data[name.size - 1] != '/')
+        if (name.data[--name.size] == '.')
+            number = find_end(table, name);
+    return number;
+}
+
+Span label_from_folder(Span document, uint64_t level) {
+    for (uint64_t to_pass = level; document.size;) {
+        const char *slash = memrchr(document.data, '/', document.size);
+        Span part = span_from(document, slash ? (size_t)(slash - document.data) + 1 : 0);
+        document.size -= part.size + (slash != NULL);
+        if (span_is(part, ".."))
+            to_pass++;
+        else if (part.size && !span_is(part, ".") && to_pass-- == 0)
+            return part;
+    }
+    return SPAN("");
+}

@@ -1,0 +1,129 @@
+#include "common/learn/statistics.h"
+
+#include "common/base/figures.h"
+#include "common/base/name_set.h"
+#include "common/learn/user_table.h"
+#include "common/learn/weights.h"
+#include "common/result/cells.h"
+#include "common/text/spelling.h"
+
+#include <stdlib.h>
+
+enum { STATISTICS_VERSION = 1 };
+enum { TERM, FREQUENCY, DOCUMENTS, VERSION, COLUMNS };
+
+static const char *const HEADINGS[COLUMNS] = {"term", "document_frequency", "documents",
+                                              "format_version"};
+
+void statistics_add_head(Buffer *out) {
+    buffer_add(out, SPAN(STATISTICS_MARK "documents,format_version" CSV_LINE_END));
+}
+
+void statistics_add_term(Buffer *out, const TermCount *term, uint64_t documents) {
+    add_cell(out, term->term);
+    uint64_t numbers[] = {term->count, term->documents, documents, STATISTICS_VERSION};
+    for (size_t at = 0; at < COUNT_OF(numbers); at++) {
+        buffer_add_byte(out, ',');
+        buffer_add_decimal(out, numbers[at]);
+    }
+    buffer_add(out, SPAN(CSV_LINE_END));
+}
+
+typedef struct {
+    NameSet terms;
+    ARRAY(uint64_t) frequencies;
+    uint64_t documents;
+} Statistics;
+
+static bool is_heading(Span cell) {
+    for (size_t at = 0; at < COLUMNS; at++)
+        if (span_is_nocase(cell, HEADINGS[at]))
+            return true;
+    return false;
+}
+
+static bool read_row(Statistics *statistics, const Table *table, size_t row, const size_t *columns,
+                     Error *error) {
+    uint64_t numbers[COLUMNS];
+    for (size_t at = FREQUENCY; at < COLUMNS; at++)
+        if (!span_to_count(table_cell(table, row, columns[at]), &numbers[at]))
+            return FAIL(error, "%s is not a whole number", HEADINGS[at]);
+    if (numbers[VERSION] > STATISTICS_VERSION)
+        return FAIL(error, "it was made by a later docmill");
+    if (numbers[FREQUENCY] > numbers[DOCUMENTS] ||
+        (row > 1 && numbers[DOCUMENTS] != statistics->documents))
+        return FAIL(error, "the number of documents does not agree with the rest");
+    statistics->documents = numbers[DOCUMENTS];
+    Span term = table_cell(table, row, columns[TERM]);
+    if (name_set_add(&statistics->terms, term) < statistics->frequencies.count)
+        return FAIL(error, "\"%.*s\" has a line already", SPAN_ARGS(term));
+    ARRAY_PUSH(statistics->frequencies, numbers[FREQUENCY]);
+    return true;
+}
+
+static bool load(Statistics *statistics, const char *path, Error *error) {
+    Table table;
+    size_t columns[COLUMNS];
+    bool good = user_table_load(&table, path, NULL, is_heading, error);
+    for (size_t at = 0; good && at < COLUMNS; at++)
+        good = (columns[at] = user_table_column(&table, HEADINGS[at])) != NO_COLUMN ||
+               FAIL(error, "%s has no column \"%s\"; --idf takes what `vocab --stats` writes", path,
+                    HEADINGS[at]);
+    for (size_t row = 1; good && row < table.rows.count; row++)
+        good = read_row(statistics, &table, row, columns, error) ||
+               FAIL(error, "%s: line %u: %s", path, table.rows.items[row].line, error->message);
+    table_free(&table);
+    return good;
+}
+
+/* A term with a wildcard or a hard gap is in no vocabulary. */
+static size_t find_folded(const Statistics *statistics, Speller *speller, Span term, Buffer *room) {
+    Spelling spelling = speller_read(speller, term, false);
+    if (spelling != SPELLING_FINE && spelling != SPELLING_SHORTENED)
+        return NO_NAME;
+    room->size = 0;
+    for (size_t at = 0; at < speller->words.count; at++) {
+        SpelledWord word = speller->words.items[at];
+        if (word.wildcard || (at && word.hard))
+            return NO_NAME;
+        buffer_add(room, at ? SPAN(" ") : SPAN(""));
+        buffer_add(room, word.text);
+    }
+    return name_set_find(&statistics->terms, buffer_span(room));
+}
+
+static bool look_up(const Statistics *statistics, const char *path, Span terms, Speller *speller,
+                    double *idf, Warnings *warnings, Error *error) {
+    Buffer room = {0};
+    Span example = {0};
+    size_t count = 0, absent = 0;
+    for (; terms.size; count++) {
+        Span term = span_cut(&terms, '\n');
+        size_t number = find_folded(statistics, speller, term, &room);
+        bool found = number < statistics->frequencies.count;
+        idf[count] =
+            weights_idf(statistics->documents, found ? statistics->frequencies.items[number] : 0);
+        if (!found && absent++ == 0)
+            example = term;
+    }
+    buffer_free(&room);
+    if (absent)
+        warnings_add(warnings, path,
+                     "lacks %s of the dictionary's terms, such as \"%.*s\"; they are weighted as "
+                     "if no document held them",
+                     count_figure(absent).text, SPAN_ARGS(example));
+    return absent < count || FAIL(error, "%s has none of the dictionary's terms", path);
+}
+
+bool statistics_read_idf(const char *path, Span terms, const WordRules *words, double *idf,
+                         Warnings *warnings, Error *error) {
+    Statistics statistics = {0};
+    Speller speller;
+    speller_init(&speller, words);
+    bool good = load(&statistics, path, error) &&
+                look_up(&statistics, path, terms, &speller, idf, warnings, error);
+    speller_free(&speller);
+    name_set_free(&statistics.terms);
+    free(statistics.frequencies.items);
+    return good;
+}

@@ -1,0 +1,203 @@
+#include "common/learn/vocabulary.h"
+
+#include "common/base/hash.h"
+#include "common/base/name_set.h"
+#include "common/flow/broadcast.h"
+#include "common/learn/term_stream.h"
+
+#include <stdlib.h>
+
+enum { MOST_STEP_BYTES = 2 << 20 };
+
+/* How many terms have each count. There are fewer counts than the root of twice the words. */
+typedef struct {
+    uint64_t count, terms;
+} Bin;
+
+typedef struct {
+    NameSet counts;
+    ARRAY(Bin) bins;
+} Histogram;
+
+/* Terms of a lesser count are dropped, and of those with just this count all but `ties`. */
+typedef struct {
+    uint64_t count, ties;
+} Cut;
+
+typedef struct {
+    const VocabularyPlan *plan;
+    Crew *crew;
+    Team *team;
+    size_t step_bytes;
+    TermFilter filter;
+    Cut cut;
+    TermSums *share;
+    VocabularySize size;
+} Merge;
+
+static TermSums *create_sums(const Merge *merge, const char *name) {
+    char *path = memory_format("%s/%s-%d", merge->plan->work, name, merge->crew->rank);
+    TermSums *sums = term_sums_create(path, merge->plan->memory / 4, crew_pulse(merge->crew));
+    free(path);
+    return sums;
+}
+
+static bool share_numbers(Merge *merge, void *numbers, size_t size, const char *step) {
+    Buffer bytes = {0};
+    buffer_append(&bytes, numbers, size);
+    bool going = team_broadcast(merge->team, BROADCAST_CHEAPEST, &bytes, step);
+    get_raw(&(Cursor){buffer_span(&bytes), false}, numbers, size);
+    buffer_free(&bytes);
+    return going;
+}
+
+static SorterEvent send_some(Merge *merge, Census *census, Error *error) {
+    Buffer message = {0};
+    SorterEvent event = SORTER_PAIR;
+    for (size_t sent = 0; sent < merge->step_bytes; sent += message.size) {
+        TermCount term;
+        if ((event = census_next(census, &term, error)) != SORTER_PAIR)
+            break;
+        message.size = 0;
+        put_term_count(&message, term);
+        team_send(merge->team, (int)(hash_span(term.term, 0) % (uint64_t)merge->crew->size),
+                  buffer_span(&message));
+    }
+    buffer_free(&message);
+    return event;
+}
+
+static bool partition(Merge *merge, Census *census) {
+    Error error;
+    SorterEvent event = census ? SORTER_PAIR : SORTER_END;
+    do {
+        if (event == SORTER_PAIR && (event = send_some(merge, census, &error)) == SORTER_PAIR)
+            team_vote(merge->team);
+        if (!crew_check(merge->crew, event != SORTER_FAILED, &error) ||
+            !team_sync(merge->team, "partition terms"))
+            return false;
+        int from;
+        for (Cursor in = {0}; team_receive(merge->team, &from, &in.rest);)
+            if (!term_sums_add(merge->share, get_term_count(&in), 0, &error))
+                return crew_fail(merge->crew, STATUS_FAILED, &error);
+    } while (team_any_voted(merge->team));
+    return true;
+}
+
+static SorterEvent next_passing(void *context, TermCount *term, Error *error) {
+    Merge *merge = context;
+    SorterEvent event;
+    while ((event = term_sums_next(merge->share, term, error)) == SORTER_PAIR) {
+        if (term->documents >= merge->filter.least_documents &&
+            term->documents <= merge->filter.most_documents && term->count >= merge->cut.count)
+            break;
+        merge->size.distinct++;
+    }
+    return event;
+}
+
+static void histogram_add(Histogram *histogram, Bin bin) {
+    size_t at = name_set_add(&histogram->counts, (Span){(char *)&bin.count, sizeof bin.count});
+    if (at < histogram->bins.count)
+        histogram->bins.items[at].terms += bin.terms;
+    else
+        ARRAY_PUSH(histogram->bins, bin);
+}
+
+static void histogram_free(Histogram *histogram) {
+    name_set_free(&histogram->counts);
+    free(histogram->bins.items);
+}
+
+/* Reads the share, and leaves in its place the terms that pass the bounds on documents. */
+static bool send_histogram(Merge *merge, Error *error) {
+    Histogram histogram = {0};
+    TermSums *passing = create_sums(merge, "passing");
+    TermCount term;
+    SorterEvent event;
+    while ((event = next_passing(merge, &term, error)) == SORTER_PAIR &&
+           term_sums_add(passing, term, 0, error))
+        histogram_add(&histogram, (Bin){term.count, 1});
+    term_sums_free(merge->share);
+    merge->share = passing;
+    for (size_t at = 0; at < histogram.bins.count; at++)
+        team_send(merge->team, CHIEF, (Span){(char *)&histogram.bins.items[at], sizeof(Bin)});
+    histogram_free(&histogram);
+    return event == SORTER_END;
+}
+
+static int by_falling_count(const void *a, const void *b) {
+    uint64_t first = ((const Bin *)a)->count, second = ((const Bin *)b)->count;
+    return (first < second) - (first > second);
+}
+
+static bool find_cut(Merge *merge) {
+    Error error;
+    if (!crew_check(merge->crew, send_histogram(merge, &error), &error) ||
+        !team_sync(merge->team, "rank terms"))
+        return false;
+    Histogram all = {0};
+    int from;
+    for (Span bytes; team_receive(merge->team, &from, &bytes);) {
+        Bin bin;
+        memcpy(&bin, bytes.data, sizeof bin);
+        histogram_add(&all, bin);
+    }
+    if (all.bins.count)
+        qsort(all.bins.items, all.bins.count, sizeof(Bin), by_falling_count);
+    uint64_t room = merge->filter.most_terms;
+    for (size_t at = 0; room && at < all.bins.count; at++) {
+        merge->cut = (Cut){all.bins.items[at].count, room};
+        room -= LESSER(room, all.bins.items[at].terms);
+    }
+    histogram_free(&all);
+    return share_numbers(merge, &merge->cut, sizeof merge->cut, "share cut");
+}
+
+static bool keep(void *context, const TermCount *term, Error *error) {
+    Merge *merge = context;
+    merge->size.distinct++;
+    if (term->count == merge->cut.count) {
+        if (merge->cut.ties == 0)
+            return true;
+        merge->cut.ties--;
+    }
+    merge->size.kept++;
+    return merge->plan->keep(merge->plan->context, term, error);
+}
+
+static bool gather_sizes(Merge *merge, VocabularySize *size) {
+    team_send(merge->team, CHIEF, (Span){(char *)&merge->size, sizeof merge->size});
+    if (!team_sync(merge->team, "count terms"))
+        return false;
+    *size = (VocabularySize){.kept = merge->size.kept};
+    int from;
+    for (Span bytes; team_receive(merge->team, &from, &bytes);) {
+        VocabularySize part;
+        memcpy(&part, bytes.data, sizeof part);
+        size->distinct += part.distinct;
+        size->spilled_ranks += part.spilled_ranks;
+    }
+    return true;
+}
+
+bool vocabulary_merge(const VocabularyPlan *plan, Census *census, VocabularySize *size) {
+    Crew *crew = plan->crew;
+    Merge merge = {plan,
+                   crew,
+                   team_create(crew, (Ranks){0, crew->size}, true),
+                   LESSER(plan->memory / 16, (size_t)MOST_STEP_BYTES),
+                   plan->filter,
+                   .size.spilled_ranks = census && census_has_spilled(census)};
+    merge.share = create_sums(&merge, "share");
+    bool going = share_numbers(&merge, &merge.filter, sizeof merge.filter, "share filter") &&
+                 partition(&merge, census);
+    census_free(census);
+    going = going && (!merge.filter.most_terms || find_cut(&merge)) &&
+            terms_stream(
+                &(TermStream){crew, merge.team, merge.step_bytes, next_passing, keep, &merge}) &&
+            gather_sizes(&merge, size);
+    term_sums_free(merge.share);
+    team_free(merge.team);
+    return going;
+}

@@ -1,0 +1,27 @@
+/* --labels: documents' names, each with its label. All zeros is an empty table. */
+#pragma once
+
+#include "common/base/error.h"
+#include "common/base/name_set.h"
+
+typedef struct {
+    NameSet names, classes;
+    ARRAY(size_t) class_of; /* each name */
+    Buffer room;
+} LabelTable;
+
+/* Appends the table in the form that ranks exchange, which does not tell how it was saved. */
+bool label_table_read(const char *path, const char *encoding, Buffer *encoded, Error *error);
+void label_table_decode(LabelTable *table, Span encoded);
+void label_table_free(LabelTable *table);
+
+/* The number of the longest name that is the document's, or its end from a `/` on; failing that,
+ * the same without the file's ending; failing that, NO_NAME. */
+size_t label_table_find(LabelTable *table, Span document);
+
+static inline Span label_table_label(const LabelTable *table, size_t number) {
+    return name_set_at(&table->classes, table->class_of.items[number]);
+}
+
+/* The name of the folder `level` steps above a document, or nothing where its name shows none. */
+Span label_from_folder(Span document, uint64_t level);

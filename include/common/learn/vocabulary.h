@@ -1,0 +1,32 @@
+/* Merges the ranks' censuses into one vocabulary, in supersteps of bounded size. Each term goes to
+ * the rank that its hash names, which adds up and filters its share. The chief merges the shares
+ * as they stream in, so no rank holds all terms. */
+#pragma once
+
+#include "common/flow/superstep.h"
+#include "common/learn/census.h"
+
+/* As in scikit-learn, the bounds on documents apply first. Of the terms that remain the most
+ * frequent are kept, and among equals the first in byte order. */
+typedef struct {
+    uint64_t least_documents, most_documents, most_terms;
+} TermFilter;
+
+typedef struct {
+    Crew *crew;
+    TermFilter filter; /* the chief's counts */
+    size_t memory;
+    const char *work; /* a folder to spill to */
+    /* On the chief: takes the terms that are kept, in byte order. */
+    bool (*keep)(void *context, const TermCount *term, Error *error);
+    void *context;
+} VocabularyPlan;
+
+typedef struct {
+    uint64_t distinct, kept;
+    uint64_t spilled_ranks; /* whose census did not fit its memory */
+} VocabularySize;
+
+/* Every rank calls it. It frees `census`, which may be NULL. The chief gets the size. A failure
+ * stops the job. */
+bool vocabulary_merge(const VocabularyPlan *plan, Census *census, VocabularySize *size);

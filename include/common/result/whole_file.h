@@ -1,0 +1,24 @@
+/* A result that is one file. It is written under another name and renamed when it is whole. */
+#pragma once
+
+#include "common/base/file.h"
+
+typedef struct {
+    const char *path;
+    const char *kind, *flag; /* for messages, such as "model" and "-o" */
+    const char *mark;        /* the first bytes of such a file */
+    bool force;              /* it may replace one that is empty or has the mark */
+    char *draft;
+    Spool spool;
+} WholeFile;
+
+/* Fails where the path is taken. Set the fields above `draft` first. */
+bool whole_file_check(const WholeFile *file, Error *error);
+
+/* Takes over `draft`, a path on the same file system. Then add to the spool. */
+bool whole_file_start(WholeFile *file, char *draft, Error *error);
+bool whole_file_close(WholeFile *file, Error *error);
+bool whole_file_publish(WholeFile *file, Error *error);
+
+/* Removes a draft that was not published. */
+void whole_file_free(WholeFile *file);

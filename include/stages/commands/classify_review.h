@@ -1,0 +1,14 @@
+/* The chief's look at the labels that `classify` has given: the summary, and --evaluate. */
+#pragma once
+
+#include "common/learn/evaluation.h"
+#include "stages/commands/labels.h"
+
+typedef struct {
+    Labeller *labeller;
+    Span classes; /* the names of the rows' columns, each ending in a line feed */
+    Evaluation evaluation;
+} Review;
+
+/* For Product.review. The caller frees the evaluation. */
+bool review_labels(void *review, Run *run, Error *error);

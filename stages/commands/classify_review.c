@@ -1,0 +1,135 @@
+#include "stages/commands/classify_review.h"
+
+#include "common/base/figures.h"
+#include "common/base/printable.h"
+
+#include <stdlib.h>
+
+enum { CLASSES_SAID = 30 };
+
+typedef struct {
+    ARRAY(Span) names; /* of the columns, and last the empty one of a row without a label */
+    uint64_t *given, without_hits;
+    Evaluation *evaluation; /* NULL while the labels are only counted */
+    RowRoom room;
+} Count;
+
+static bool count_label(void *context, const Item *item, Position position, Error *error) {
+    (void)position, (void)error;
+    Count *count = context;
+    if (item->kind != ITEM_ROW)
+        return true;
+    Row row = item_row(item, &count->room);
+    size_t none = count->names.count - 1, label = row.size ? LESSER(row.columns[0], none) : none;
+    if (count->evaluation) {
+        evaluation_count(count->evaluation, item->label, count->names.items[label]);
+    } else {
+        count->given[label]++;
+        count->without_hits += item->hits == 0;
+    }
+    return true;
+}
+
+static bool visit_labels(Run *run, Count *count, Error *error) {
+    return order_visit(&run->order, &run->journals, WHOLE_ORDER, count_label, count,
+                       crew_pulse(run->crew), error);
+}
+
+static void say_labels(const Count *count, bool by_model) {
+    Buffer line = {0};
+    for (size_t at = 0, said = 0; at + 1 < count->names.count && said <= CLASSES_SAID; at++) {
+        if (count->given[at] && said++ < CLASSES_SAID)
+            buffer_format(&line, "%s%.*s: %s", line.size ? ", " : "",
+                          SPAN_ARGS(count->names.items[at]), count_figure(count->given[at]).text);
+        else if (count->given[at])
+            buffer_add(&line, SPAN(", ..."));
+    }
+    if (line.size)
+        say("labels given: %s", buffer_string(&line));
+    buffer_free(&line);
+    if (count->without_hits)
+        say("%s document%s held no known term, and got %s", count_figure(count->without_hits).text,
+            plural(count->without_hits),
+            by_model ? "the model's label for an empty text" : "no label");
+}
+
+static void warn_of_unknown_labels(const Count *count, const NameSet *truths) {
+    NameSet known = {0};
+    for (size_t at = 0; at < count->names.count; at++)
+        name_set_add(&known, count->names.items[at]);
+    size_t unknown = 0, first = 0;
+    for (size_t at = 0; at < name_set_count(truths); at++)
+        if (name_set_find(&known, name_set_at(truths, at)) == NO_NAME && unknown++ == 0)
+            first = at;
+    if (unknown)
+        say("warning: %s of the %s true labels, such as \"%.*s\", are not among the classes and "
+            "count as wrong; see --label-level, --label-field and --labels",
+            count_figure(unknown).text, count_figure(name_set_count(truths)).text,
+            SPAN_ARGS(name_set_at(truths, first)));
+    name_set_free(&known);
+}
+
+static bool start_evaluation(Review *review, Run *run, const Count *count, Error *error) {
+    ClassSizes truths;
+    NameSet *classes = &review->evaluation.classes;
+    bool good = labeller_survey(review->labeller, run, &truths, error);
+    if (good && !run->config->quiet)
+        warn_of_unknown_labels(count, &truths.names);
+    for (size_t at = 0; at < name_set_count(&truths.names); at++)
+        name_set_add(classes, name_set_at(&truths.names, at));
+    class_sizes_free(&truths);
+    for (size_t at = 0; at < count->names.count; at++)
+        if (count->given[at])
+            name_set_add(classes, count->names.items[at]);
+    good = good &&
+           (name_set_count(classes) || FAIL(error, "no document could be read for --evaluate")) &&
+           (name_set_count(classes) <= EVALUATION_MOST_CLASSES ||
+            FAIL(error, "--evaluate takes at most %s classes, and there are %s",
+                 count_figure(EVALUATION_MOST_CLASSES).text,
+                 count_figure(name_set_count(classes)).text));
+    if (good) {
+        evaluation_start(&review->evaluation);
+    } else if (!run->crew->stopped) {
+        /* Going on with the same labels would fail again. */
+        store_discard(&run->store);
+        free(run->crew->advice);
+        run->crew->advice = NULL;
+    }
+    return good;
+}
+
+static bool publish_evaluation(const Evaluation *evaluation, const Run *run, Error *error) {
+    Buffer table = {0}, text = {0};
+    evaluation_tabulate(evaluation, &table);
+    evaluation_describe(evaluation, &text);
+    char *path = memory_format("%s/confusion.csv", run->paths.partial);
+    bool good =
+        file_write(path, buffer_span(&table), error) && print_text(buffer_span(&text), error);
+    free(path);
+    buffer_free(&table);
+    buffer_free(&text);
+    return good;
+}
+
+bool review_labels(void *context, Run *run, Error *error) {
+    Review *review = context;
+    const Config *config = run->config;
+    if (config->quiet && !config->evaluate)
+        return true;
+    Count count = {0};
+    for (Span rest = review->classes; rest.size;)
+        ARRAY_PUSH(count.names, span_cut(&rest, '\n'));
+    ARRAY_PUSH(count.names, SPAN(""));
+    count.given = memory_zeroed(count.names.count, sizeof *count.given);
+    bool good = visit_labels(run, &count, error);
+    if (good && !config->quiet)
+        say_labels(&count, config->model != NULL);
+    count.evaluation = &review->evaluation;
+    good = good && (!config->evaluate || (start_evaluation(review, run, &count, error) &&
+                                          visit_labels(run, &count, error) &&
+                                          publish_evaluation(&review->evaluation, run, error)));
+    free(count.names.items);
+    free(count.given);
+    row_room_free(&count.room);
+    return good;
+}

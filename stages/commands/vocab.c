@@ -1,0 +1,100 @@
+#include "stages/commands/commands.h"
+
+#include "common/base/figures.h"
+#include "common/base/printable.h"
+#include "common/learn/statistics.h"
+#include "common/result/whole_file.h"
+#include "stages/commands/summary.h"
+#include "stages/commands/vocab_pass.h"
+
+typedef struct {
+    Run run;
+    VocabPass pass;
+    /* On the chief. */
+    WholeFile list, statistics;
+    Buffer line;
+    uint64_t list_bytes;
+} Vocab;
+
+static bool check_outputs(const Vocab *vocab, Error *error) {
+    return whole_file_check(&vocab->list, error) &&
+           (!vocab->statistics.path || whole_file_check(&vocab->statistics, error));
+}
+
+static bool start_outputs(Vocab *vocab, Error *error) {
+    WholeFile *statistics = &vocab->statistics;
+    statistics_add_head(&vocab->line);
+    return whole_file_start(&vocab->list, memory_format("%s/terms", vocab->run.paths.work),
+                            error) &&
+           (!statistics->path ||
+            (whole_file_start(statistics, memory_format("%s.partial", statistics->path), error) &&
+             spool_add(&statistics->spool, buffer_span(&vocab->line), error)));
+}
+
+static bool write_term(void *context, const TermCount *term, Error *error) {
+    Vocab *vocab = context;
+    Buffer *line = &vocab->line;
+    line->size = 0;
+    if (vocab->list_bytes == 0)
+        buffer_format(line, DICTIONARY_RULES_MARK "%s\n", buffer_string(&vocab->pass.noted_rules));
+    buffer_add(line, term->term);
+    buffer_add_byte(line, '\n');
+    vocab->list_bytes += line->size;
+    if (!spool_add(&vocab->list.spool, buffer_span(line), error))
+        return false;
+    if (!vocab->statistics.path)
+        return true;
+    line->size = 0;
+    statistics_add_term(line, term, vocab->run.order.totals.rows);
+    return spool_add(&vocab->statistics.spool, buffer_span(line), error);
+}
+
+static void say_result(const Vocab *vocab) {
+    const VocabularySize *size = &vocab->pass.size;
+    say_totals(&vocab->run);
+    say("wrote %s: %s of %s distinct term%s", vocab->list.path, count_figure(size->kept).text,
+        count_figure(size->distinct).text, plural(size->distinct));
+    if (vocab->statistics.path)
+        say("wrote %s", vocab->statistics.path);
+    if (vocab->list_bytes > DICTIONARY_MOST_BYTES)
+        say("warning: a dictionary may have at most %d MiB; keep fewer terms with --min-df or "
+            "--max-terms",
+            DICTIONARY_MOST_BYTES >> 20);
+}
+
+static void publish(Vocab *vocab) {
+    Crew *crew = vocab->run.crew;
+    WholeFile *statistics = vocab->statistics.path ? &vocab->statistics : NULL;
+    Error error;
+    say_problems(&vocab->run, NULL);
+    bool good = !crew->stopped && whole_file_close(&vocab->list, &error) &&
+                (!statistics || (whole_file_close(statistics, &error) &&
+                                 whole_file_publish(statistics, &error))) &&
+                whole_file_publish(&vocab->list, &error);
+    if (crew_check(crew, good, &error) && !vocab->run.config->quiet)
+        say_result(vocab);
+}
+
+int command_vocab(Crew *crew, const Config *config) {
+    Vocab vocab = {.statistics = {config->stats, "table of statistics", "--stats", STATISTICS_MARK,
+                                  .force = config->force}};
+    Run *run = &vocab.run;
+    bool is_chief = crew->rank == CHIEF, going = run_begin(run, crew, config);
+    vocab.list = (WholeFile){run->paths.out, "vocabulary", "-o", DICTIONARY_RULES_MARK,
+                             .force = config->force};
+    Error error;
+    going = going && crew_check(crew, !is_chief || check_outputs(&vocab, &error), &error) &&
+            run_open_scratch(run) &&
+            crew_check(crew, !is_chief || start_outputs(&vocab, &error), &error) &&
+            vocab_pass_count(&vocab.pass, run, (Labelling){0}) &&
+            vocab_pass_merge(&vocab.pass, write_term, &vocab) && run_gather(run);
+    if (going && is_chief)
+        publish(&vocab);
+    int status = run_status(run);
+    vocab_pass_free(&vocab.pass);
+    whole_file_free(&vocab.list);
+    whole_file_free(&vocab.statistics);
+    buffer_free(&vocab.line);
+    run_end(run);
+    return status;
+}
