@@ -51,12 +51,12 @@ static bool share_numbers(Merge *merge, void *numbers, size_t size, const char *
     return going;
 }
 
-static SorterEvent send_some(Merge *merge, Census *census, Error *error) {
+static SorterEvent send_some(Merge *merge, TermCounter *counter, Error *error) {
     Buffer message = {0};
     SorterEvent event = SORTER_PAIR;
     for (size_t sent = 0; sent < merge->step_bytes; sent += message.size) {
         TermCount term;
-        if ((event = census_next(census, &term, error)) != SORTER_PAIR)
+        if ((event = term_counter_next(counter, &term, error)) != SORTER_PAIR)
             break;
         message.size = 0;
         put_term_count(&message, term);
@@ -67,11 +67,11 @@ static SorterEvent send_some(Merge *merge, Census *census, Error *error) {
     return event;
 }
 
-static bool partition(Merge *merge, Census *census) {
+static bool partition(Merge *merge, TermCounter *counter) {
     Error error;
-    SorterEvent event = census ? SORTER_PAIR : SORTER_END;
+    SorterEvent event = counter ? SORTER_PAIR : SORTER_END;
     do {
-        if (event == SORTER_PAIR && (event = send_some(merge, census, &error)) == SORTER_PAIR)
+        if (event == SORTER_PAIR && (event = send_some(merge, counter, &error)) == SORTER_PAIR)
             team_vote(merge->team);
         if (!crew_check(merge->crew, event != SORTER_FAILED, &error) ||
             !team_sync(merge->team, "partition terms"))
@@ -181,18 +181,18 @@ static bool gather_sizes(Merge *merge, VocabularySize *size) {
     return true;
 }
 
-bool vocabulary_merge(const VocabularyPlan *plan, Census *census, VocabularySize *size) {
+bool vocabulary_merge(const VocabularyPlan *plan, TermCounter *counter, VocabularySize *size) {
     Crew *crew = plan->crew;
     Merge merge = {plan,
                    crew,
                    team_create(crew, (Ranks){0, crew->size}, true),
                    LESSER(plan->memory / 16, (size_t)MOST_STEP_BYTES),
                    plan->filter,
-                   .size.spilled_ranks = census && census_has_spilled(census)};
+                   .size.spilled_ranks = counter && term_counter_has_spilled(counter)};
     merge.share = create_sums(&merge, "share");
     bool going = share_numbers(&merge, &merge.filter, sizeof merge.filter, "share filter") &&
-                 partition(&merge, census);
-    census_free(census);
+                 partition(&merge, counter);
+    term_counter_free(counter);
     going = going && (!merge.filter.most_terms || find_cut(&merge)) &&
             terms_stream(
                 &(TermStream){crew, merge.team, merge.step_bytes, next_passing, keep, &merge}) &&

@@ -38,7 +38,7 @@ static void count_document(void *context, const Prose *prose, Row *row) {
     Crew *crew = pass->run->crew;
     Error error;
     if (!crew->stopped)
-        crew_check(crew, census_count(pass->census, prose->text, row, &error), &error);
+        crew_check(crew, term_counter_count(pass->counter, prose->text, row, &error), &error);
 }
 
 bool vocab_pass_count(VocabPass *pass, Run *run, Labelling labelling) {
@@ -49,10 +49,10 @@ bool vocab_pass_count(VocabPass *pass, Run *run, Labelling labelling) {
     if ((profiles || crew->rank == CHIEF) && !share_rules(pass))
         return false;
     if (profiles) {
-        char *path = memory_format("%s/census-%d", run->paths.work, crew->rank);
-        pass->census =
-            census_create(&(CensusPlan){&pass->rules.words, config->kernel, config->ngrams,
-                                        memory_of(config), path, crew_pulse(crew)});
+        char *path = memory_format("%s/counts-%d", run->paths.work, crew->rank);
+        pass->counter = term_counter_create(&(TermCounterPlan){&pass->rules.words, config->kernel,
+                                                               config->ngrams, memory_of(config),
+                                                               path, crew_pulse(crew)});
         free(path);
     }
     return run_pass(run, (Profiling){count_document, pass}, labelling);
@@ -85,9 +85,9 @@ bool vocab_pass_merge(VocabPass *pass, bool (*keep)(void *, const TermCount *, E
         (uint64_t)floor(documents_meant(config->max_df, documents, (double)documents)),
         config->max_terms};
     VocabularyPlan plan = {run->crew, filter, memory_of(config), run->paths.work, keep, context};
-    Census *census = pass->census;
-    pass->census = NULL;
-    if (!vocabulary_merge(&plan, census, &pass->size))
+    TermCounter *counter = pass->counter;
+    pass->counter = NULL;
+    if (!vocabulary_merge(&plan, counter, &pass->size))
         return false;
     if (run->crew->rank != CHIEF)
         return true;
@@ -99,7 +99,7 @@ bool vocab_pass_merge(VocabPass *pass, bool (*keep)(void *, const TermCount *, E
 }
 
 void vocab_pass_free(VocabPass *pass) {
-    census_free(pass->census);
+    term_counter_free(pass->counter);
     rules_free(&pass->rules);
     buffer_free(&pass->noted_rules);
 }

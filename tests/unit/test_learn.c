@@ -1,8 +1,8 @@
 #include "common/base/hash.h"
-#include "common/learn/census.h"
 #include "common/learn/label_table.h"
 #include "common/learn/scorer.h"
 #include "common/learn/solver.h"
+#include "common/learn/term_counter.h"
 #include "unit/unit.h"
 
 #include <math.h>
@@ -49,28 +49,28 @@ static void make_document(Random *random, uint64_t document, Buffer *text, Refer
     buffer_reserve(text, 0);
 }
 
-START_TEST(census_is_exact_in_any_memory) {
+START_TEST(counts_are_exact_in_any_memory) {
     const size_t memories[] = {64 << 10, 1 << 20, 1 << 30};
-    Census *census = census_create(
-        &(CensusPlan){&(WordRules){0}, kernel_best(), NGRAMS, memories[_i], "spill", (Pulse){0}});
+    TermCounter *counter = term_counter_create(&(TermCounterPlan){
+        &(WordRules){0}, kernel_best(), NGRAMS, memories[_i], "spill", (Pulse){0}});
     Random random = {(uint64_t)_i};
     Reference reference = {0};
     Buffer text = {0};
     Error error;
     for (uint64_t document = 1; document <= DOCUMENTS; document++) {
         make_document(&random, document, &text, &reference);
-        ck_assert(census_count(census, buffer_span(&text), &(Row){0}, &error));
+        ck_assert(term_counter_count(counter, buffer_span(&text), &(Row){0}, &error));
     }
-    ck_assert_int_eq(census_has_spilled(census), _i < 2);
+    ck_assert_int_eq(term_counter_has_spilled(counter), _i < 2);
     size_t given = 0, wrong = 0;
-    for (TermCount term; census_next(census, &term, &error) == SORTER_PAIR; given++) {
+    for (TermCount term; term_counter_next(counter, &term, &error) == SORTER_PAIR; given++) {
         size_t at = name_set_find(&reference.terms, term.term);
         wrong += at >= reference.counts.count || reference.counts.items[at].count != term.count ||
                  reference.counts.items[at].documents != term.documents;
     }
     ck_assert_uint_eq(wrong, 0);
     ck_assert_uint_eq(given, reference.counts.count);
-    census_free(census);
+    term_counter_free(counter);
     buffer_free(&text);
     name_set_free(&reference.terms);
     free(reference.counts.items);
@@ -209,7 +209,7 @@ START_TEST(longest_name_gives_the_label) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, census_is_exact_in_any_memory, 0, 3);
+    tcase_add_loop_test(tests, counts_are_exact_in_any_memory, 0, 3);
     tcase_add_test(tests, damage_at_any_offset_is_an_error);
     tcase_add_loop_test(tests, scores_follow_the_formula, METHOD_SVM, METHOD_BAYES);
     tcase_add_loop_test(tests, fit_depends_on_no_other_use_of_rand, METHOD_SVM, METHOD_BAYES);

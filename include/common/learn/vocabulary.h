@@ -1,10 +1,10 @@
-/* Merges the ranks' censuses into one vocabulary, in supersteps of bounded size. Each term goes to
+/* Merges the ranks' counts into one vocabulary, in supersteps of bounded size. Each term goes to
  * the rank that its hash names, which adds up and filters its share. The chief merges the shares
  * as they stream in, so no rank holds all terms. */
 #pragma once
 
 #include "common/flow/superstep.h"
-#include "common/learn/census.h"
+#include "common/learn/term_counter.h"
 
 /* As in scikit-learn, the bounds on documents apply first. Of the terms that remain the most
  * frequent are kept, and among equals the first in byte order. */
@@ -24,9 +24,9 @@ typedef struct {
 
 typedef struct {
     uint64_t distinct, kept;
-    uint64_t spilled_ranks; /* whose census did not fit its memory */
+    uint64_t spilled_ranks; /* whose terms did not fit their memory */
 } VocabularySize;
 
-/* Every rank calls it. It frees `census`, which may be NULL. The chief gets the size. A failure
+/* Every rank calls it. It frees `counter`, which may be NULL. The chief gets the size. A failure
  * stops the job. */
-bool vocabulary_merge(const VocabularyPlan *plan, Census *census, VocabularySize *size);
+bool vocabulary_merge(const VocabularyPlan *plan, TermCounter *counter, VocabularySize *size);

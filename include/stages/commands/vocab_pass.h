@@ -10,7 +10,7 @@ typedef struct {
     Run *run;
     Buffer noted_rules; /* on the chief and the profilers */
     Rules rules;
-    Census *census;
+    TermCounter *counter;
     VocabularySize size; /* on the chief, after the merge */
 } VocabPass;
 

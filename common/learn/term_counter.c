@@ -1,4 +1,4 @@
-#include "common/learn/census.h"
+#include "common/learn/term_counter.h"
 
 #include <stdlib.h>
 
@@ -15,7 +15,7 @@ typedef struct {
     ARRAY(uint32_t) sizes;
 } Chain;
 
-struct Census {
+struct TermCounter {
     WordScanner *scanner;
     TermTable *table;
     TermSums *spilled;
@@ -27,28 +27,28 @@ struct Census {
     bool has_spilled, reading;
 };
 
-Census *census_create(const CensusPlan *plan) {
-    Census *census = NEW(Census);
-    census->scanner = words_create(plan->words, plan->kernel);
-    census->table = term_table_create();
-    census->spilled = term_sums_create(plan->spill_path, plan->memory / 4, plan->pulse);
-    census->ngrams = plan->ngrams;
-    census->table_memory = plan->memory / 2;
-    census->pulse = plan->pulse;
-    return census;
+TermCounter *term_counter_create(const TermCounterPlan *plan) {
+    TermCounter *counter = NEW(TermCounter);
+    counter->scanner = words_create(plan->words, plan->kernel);
+    counter->table = term_table_create();
+    counter->spilled = term_sums_create(plan->spill_path, plan->memory / 4, plan->pulse);
+    counter->ngrams = plan->ngrams;
+    counter->table_memory = plan->memory / 2;
+    counter->pulse = plan->pulse;
+    return counter;
 }
 
-void census_free(Census *census) {
-    if (!census)
+void term_counter_free(TermCounter *counter) {
+    if (!counter)
         return;
-    words_free(census->scanner);
-    term_table_free(census->table);
-    term_sums_free(census->spilled);
-    buffer_free(&census->chain.text);
-    free(census->chain.word_starts.items);
-    free(census->chain.starts.items);
-    free(census->chain.sizes.items);
-    free(census);
+    words_free(counter->scanner);
+    term_table_free(counter->table);
+    term_sums_free(counter->spilled);
+    buffer_free(&counter->chain.text);
+    free(counter->chain.word_starts.items);
+    free(counter->chain.starts.items);
+    free(counter->chain.sizes.items);
+    free(counter);
 }
 
 static void keep_last_words(Chain *chain, size_t most) {
@@ -88,61 +88,61 @@ static WordBlock chain_block(Chain *chain, const WordBlock *block, size_t ngrams
 }
 
 /* With `split`, the current document has terms in more than one spill. */
-static bool spill(Census *census, bool split, Error *error) {
-    census->has_spilled = true;
+static bool spill(TermCounter *counter, bool split, Error *error) {
+    counter->has_spilled = true;
     TermCount term;
     uint32_t last_document;
-    for (size_t place = 0; term_table_next(census->table, &place, &term, &last_document);) {
-        bool in_split = split && last_document == census->document;
-        if (!term_sums_add(census->spilled, term, in_split ? census->documents : 0, error))
+    for (size_t place = 0; term_table_next(counter->table, &place, &term, &last_document);) {
+        bool in_split = split && last_document == counter->document;
+        if (!term_sums_add(counter->spilled, term, in_split ? counter->documents : 0, error))
             return false;
     }
-    term_table_clear(census->table);
-    census->document = 1;
+    term_table_clear(counter->table);
+    counter->document = 1;
     return true;
 }
 
-bool census_count(Census *census, Span text, Row *row, Error *error) {
-    census->document++;
-    census->documents++;
-    census->chain.unbroken = 0;
+bool term_counter_count(TermCounter *counter, Span text, Row *row, Error *error) {
+    counter->document++;
+    counter->documents++;
+    counter->chain.unbroken = 0;
     bool split = false;
     size_t next_pulse = PULSE_BYTES;
-    words_start(census->scanner, text);
-    for (WordBlock block; words_next(census->scanner, &block);) {
+    words_start(counter->scanner, text);
+    for (WordBlock block; words_next(counter->scanner, &block);) {
         row->words += block.count;
-        term_table_add(census->table, &block, census->document);
-        if (census->ngrams > 1) {
-            WordBlock ngrams = chain_block(&census->chain, &block, census->ngrams);
-            term_table_add(census->table, &ngrams, census->document);
+        term_table_add(counter->table, &block, counter->document);
+        if (counter->ngrams > 1) {
+            WordBlock ngrams = chain_block(&counter->chain, &block, counter->ngrams);
+            term_table_add(counter->table, &ngrams, counter->document);
         }
-        if (term_table_is_full(census->table, census->table_memory)) {
-            split |= !words_at_end(census->scanner);
-            if (!spill(census, split, error))
+        if (term_table_is_full(counter->table, counter->table_memory)) {
+            split |= !words_at_end(counter->scanner);
+            if (!spill(counter, split, error))
                 return false;
         }
-        if (words_progress(census->scanner) >= next_pulse) {
+        if (words_progress(counter->scanner) >= next_pulse) {
             next_pulse += PULSE_BYTES;
-            if (!pulse_beat(census->pulse))
+            if (!pulse_beat(counter->pulse))
                 break;
         }
     }
-    row->invalid_bytes = words_saw_invalid(census->scanner);
+    row->invalid_bytes = words_saw_invalid(counter->scanner);
     /* The rest of a split document must not share its counts with a later one. */
-    return !(split || census->document == UINT32_MAX) || spill(census, split, error);
+    return !(split || counter->document == UINT32_MAX) || spill(counter, split, error);
 }
 
-bool census_has_spilled(const Census *census) {
-    return census->has_spilled;
+bool term_counter_has_spilled(const TermCounter *counter) {
+    return counter->has_spilled;
 }
 
-SorterEvent census_next(Census *census, TermCount *term, Error *error) {
+SorterEvent term_counter_next(TermCounter *counter, TermCount *term, Error *error) {
     uint32_t last_document;
-    if (!census->has_spilled)
-        return term_table_next(census->table, &census->place, term, &last_document) ? SORTER_PAIR
-                                                                                    : SORTER_END;
-    if (!census->reading && !spill(census, false, error))
+    if (!counter->has_spilled)
+        return term_table_next(counter->table, &counter->place, term, &last_document) ? SORTER_PAIR
+                                                                                      : SORTER_END;
+    if (!counter->reading && !spill(counter, false, error))
         return SORTER_FAILED;
-    census->reading = true;
-    return term_sums_next(census->spilled, term, error);
+    counter->reading = true;
+    return term_sums_next(counter->spilled, term, error);
 }

@@ -12,17 +12,17 @@ typedef struct {
     size_t memory; /* of which a quarter is left for the merge */
     const char *spill_path;
     Pulse pulse;
-} CensusPlan;
+} TermCounterPlan;
 
-typedef struct Census Census;
+typedef struct TermCounter TermCounter;
 
-Census *census_create(const CensusPlan *plan);
-void census_free(Census *census);
+TermCounter *term_counter_create(const TermCounterPlan *plan);
+void term_counter_free(TermCounter *counter);
 
 /* BUFFER_SLACK bytes after `text` can be read. The row gets no entries. */
-bool census_count(Census *census, Span text, Row *row, Error *error);
+bool term_counter_count(TermCounter *counter, Span text, Row *row, Error *error);
 
-bool census_has_spilled(const Census *census);
+bool term_counter_has_spilled(const TermCounter *counter);
 
 /* After the last document: each term once, in no useful order, valid until the next call. */
-SorterEvent census_next(Census *census, TermCount *term, Error *error);
+SorterEvent term_counter_next(TermCounter *counter, TermCount *term, Error *error);
