@@ -11,8 +11,7 @@ static const double FILL_SECONDS = 0.005;
 static const double LAUNCHER_SECONDS = 0.01;
 
 Machine machine_assumed(void) {
-    return (Machine){network_costs_assumed(2), .hop = 0.15e-9, .launch = 0.03, .polling = 0.02,
-                     .cores = CORE_EACH};
+    return (Machine){network_costs_assumed(2), .hop = 0.25e-9, .launch = 0.02, .cores = CORE_EACH};
 }
 
 NetworkCosts machine_network(const Machine *machine, int members) {
@@ -98,12 +97,10 @@ static void forecast_pass(Forecast *forecast, const Work *work, const Machine *m
         cpu += stage_cpu(work, machine, kind);
     }
     double slowest = GREATER(forecast->stages[forecast->slowest], on_chief);
-    /* The longer ranks wait, the longer they sleep, so polling never takes all. */
-    double polling = LESSER(machine->polling * GREATER(ranks - cores, 0), cores / 2);
-    double shared = cpu / (cores - polling);
+    double shared = cpu / cores;
     forecast->short_of_cores = cores < ranks && shared > slowest;
     forecast->pass = FILL_SECONDS + (cores < ranks ? both_limits(slowest, shared) : slowest);
-    forecast->cpu_seconds += cpu + polling * forecast->pass;
+    forecast->cpu_seconds += cpu;
 }
 
 static void forecast_tail(Forecast *forecast, const Work *work, const Machine *machine,

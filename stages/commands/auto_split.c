@@ -11,7 +11,7 @@ enum {
     SAMPLE_BYTES = 16 << 20,
 };
 
-static const double SAMPLE_SECONDS = 0.06, COMPILE_BYTE_SECONDS = 60e-9;
+static const double SAMPLE_SECONDS = 0.06, COMPILE_BYTE_SECONDS = 30e-9;
 /* A sample may cost this share of the run. */
 static const double SAMPLE_SHARE = 0.02;
 
@@ -53,9 +53,9 @@ static Work sampled_work(Crew *crew, const Config *config) {
     return work;
 }
 
-/* For a list that cannot be looked at: as much loose text as text in archives. */
+/* For a list that cannot be looked at: between loose files and archives. */
 static Work unknown_work(void) {
-    return (Work){.read = 1, .profile = 2, .journal = 0.1};
+    return (Work){.read = 1, .profile = 1.3, .journal = 0.06};
 }
 
 static StageCounts choose_counts(Crew *crew, const Config *config) {

@@ -5,10 +5,10 @@
 
 /* The built-in rates are those of `docmill plan --json` on the benchmark's corpora, in seconds of
  * one core. Only their ratios decide a split. */
-static const double OPEN_FILE = 4e-6, READ_BYTE = 0.2e-9, MEMBER = 3e-6, PROFILE_DOCUMENT = 1e-6;
-static const double SCAN_FILE = 0.7e-6, SCAN_DIRECTORY = 10e-6, ORDER_RANGE = 1e-6;
-static const double JOURNAL_BYTE = 0.8e-9, REMOVE_BYTE = 0.15e-9;
-static const double MEASURE_BYTE = 0.3e-9, LAYOUT_BYTE = 4e-9;
+static const double OPEN_FILE = 6e-6, READ_BYTE = 0.28e-9, MEMBER = 3e-6, PROFILE_DOCUMENT = 1e-6;
+static const double SCAN_FILE = 1e-6, SCAN_DIRECTORY = 10e-6, ORDER_RANGE = 0.3e-6;
+static const double JOURNAL_BYTE = 0.6e-9, REMOVE_BYTE = 0.15e-9;
+static const double MEASURE_BYTE = 0.3e-9, LAYOUT_BYTE = 1.7e-9;
 static const double MEMBER_BYTES = 10e3, ROW_BYTES = 60;
 
 typedef struct {
@@ -24,7 +24,7 @@ static Packing packing_of(const Naming *naming, Span path) {
         return (Packing){3.5, 1.2e-9};
     if (naming->archive == CONTENT_ZIP)
         return (Packing){3, 5e-9};
-    return naming->compressed ? (Packing){3.3, 1.9e-9} : (Packing){1, READ_BYTE};
+    return naming->compressed ? (Packing){3.3, 1.35e-9} : (Packing){1, READ_BYTE};
 }
 
 typedef struct {
@@ -37,13 +37,13 @@ static Markup markup_of(const CorpusRules *rules, const Naming *naming) {
     switch (type) {
     case TYPE_HTML:
     case TYPE_WARC:
-        return (Markup){1.5e-9, 0.03};
+        return (Markup){1.1e-9, 0.04};
     case TYPE_TEX:
     case TYPE_XML:
     case TYPE_JSONL:
-        return (Markup){3e-9, 0.1};
+        return (Markup){2.2e-9, 0.1};
     default:
-        return (Markup){2e-9, 0.11};
+        return (Markup){1.4e-9, 0.12};
     }
 }
 

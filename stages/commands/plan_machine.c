@@ -11,8 +11,6 @@
 /* Other load only ever adds time, so the best of several steps counts. */
 enum { EMPTY_STEPS = 24, LOADED_STEPS = 8, MOST_PARTNERS = 4, MESSAGE_BYTES = 1 << 20 };
 
-static const double POLLING_SECONDS = 0.01;
-
 typedef struct {
     uint64_t node;
     cpu_set_t cores;
@@ -54,15 +52,6 @@ static bool time_steps(Team *team, Crew *crew, Findings *findings) {
     }
     free(batch);
     return going;
-}
-
-static double time_polling(Crew *crew) {
-    double start = crew_seconds(crew), cpu = process_cpu_seconds(), asleep = 0;
-    crew_worked(crew);
-    for (; crew_tick(crew) && crew->now < start + POLLING_SECONDS; asleep += crew->nap)
-        crew_rest(crew, ACTIVITY_STARVED);
-    cpu = process_cpu_seconds() - cpu;
-    return cpu / (cpu + asleep);
 }
 
 static int by_node(const void *left, const void *right) {
@@ -110,11 +99,13 @@ static void conclude(Plan *plan, Findings *all, int count) {
         machine->hop += all[at].hop / count;
         machine->launch += all[at].launch / count;
     }
-    /* Ranks that share cores take turns at their copying. */
+    /* Ranks that share cores take turns at copying, and on one node that is all a byte costs. */
     double crowding = fmax((double)count / machine->cores, 1);
     machine->network =
         (NetworkCosts){plan->measured.byte_seconds / crowding, sync / ceil(log2(count))};
     machine->hop = fmin(machine->hop, machine->network.byte_seconds);
+    if (crowding > 1 && all[0].node == all[count - 1].node)
+        machine->network.byte_seconds = machine->hop;
 }
 
 bool plan_measure_machine(Plan *plan, Crew *crew) {
@@ -130,7 +121,6 @@ bool plan_measure_machine(Plan *plan, Crew *crew) {
         for (Cursor in = {0}; team_receive(team, &from, &in.rest);)
             get_raw(&in, &all[from], sizeof *all);
         conclude(plan, all, crew->size);
-        plan->machine.polling = time_polling(crew);
         free(all);
     }
     team_free(team);

@@ -151,18 +151,18 @@ void plan_write_json(const Plan *plan, const Config *config, Buffer *out) {
     const Work *work = &plan->work;
     json_t *root = describe_forecast(&plan->here, plan->useful_here);
     json_t *rest = json_pack(
-        "{s:i, s:o, s:{s:i, s:b, s:f, s:f, s:f, s:f, s:f, s:b}, s:{s:I, s:I, s:I, s:I, s:b}, "
+        "{s:i, s:o, s:{s:i, s:b, s:f, s:f, s:f, s:f, s:b}, s:{s:I, s:I, s:I, s:I, s:b}, "
         "s:{s:I, s:I}, s:o, s:o, s:o}",
         "ranks", plan->ranks, "core_each",
         describe_forecast(&plan->core_each, plan->useful_core_each), "machine", "cores",
         plan->machine.cores, "measured", plan->measured_ranks > 1, "g", plan->measured.byte_seconds,
         "l", plan->measured.sync_seconds, "hop", plan->machine.hop, "launch", plan->machine.launch,
-        "polling", plan->machine.polling, "storage_timed", config->output != NULL, "corpus",
-        "files", llround(work->files), "documents", llround(work->documents), "bytes",
-        llround(work->text_bytes), "row_bytes", llround(work->row_bytes), "listed_whole",
-        plan->listed_whole, "sample", "bytes", llround(plan->sample_bytes), "documents",
-        llround(plan->sample_documents), "stages", describe_stages(plan), "work_seconds",
-        describe_work(work), "broadcast", describe_broadcast(plan));
+        "storage_timed", config->output != NULL, "corpus", "files", llround(work->files),
+        "documents", llround(work->documents), "bytes", llround(work->text_bytes), "row_bytes",
+        llround(work->row_bytes), "listed_whole", plan->listed_whole, "sample", "bytes",
+        llround(plan->sample_bytes), "documents", llround(plan->sample_documents), "stages",
+        describe_stages(plan), "work_seconds", describe_work(work), "broadcast",
+        describe_broadcast(plan));
     json_object_update_new(root, memory_checked(rest));
     json_append(out, root, JSON_INDENT(2) | JSON_REAL_PRECISION(4));
     buffer_add_byte(out, '\n');

@@ -22,7 +22,6 @@ typedef struct {
     NetworkCosts network; /* between two ranks with a core each */
     double hop;           /* CPU seconds for a byte sent, on both sides together */
     double launch;        /* CPU seconds for a rank to start and end */
-    double polling;       /* the share of a core that a waiting rank takes */
     int cores;            /* or CORE_EACH */
 } Machine;
 
