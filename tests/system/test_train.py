@@ -168,5 +168,7 @@ def test_profile_labels_its_rows(docmill):
     said = docmill("profile in -d terms --labels few.csv --format svmlight -o few").stderr
     result = docmill.result("few")
     assert "lost.txt, matched no document" in said
-    assert [row["label"] for row in result.documents[:3]] == ["7", "-1", ""]
+    assert [row["label"] for row in result.documents[:3]] == ["7", "'-1", ""]
+    lines = (result.path / "matrix.svm").read_text().splitlines()
+    assert [line.split()[0] for line in lines[:3]] == ["7", "-1", "0"]
     assert [row["name"] for row in result.problems] == result.names[2:]
