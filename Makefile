@@ -15,6 +15,7 @@ BUILD ?= build
 CFLAGS ?= -O3 -g
 PYTHON ?= /usr/bin/python3
 PKG_CONFIG ?= pkg-config
+PREFIX ?= /usr/local
 
 # Where Open MPI is installed too, the plain names may be its.
 MPICC ?= $(shell command -v mpicc.mpich || echo mpicc)
@@ -41,7 +42,7 @@ LIBRARY := $(BUILD)/libdocmill.a
 # For a second make: on all cores, unless this one was given -j.
 ALL_CORES = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all clean demo lint test
+.PHONY: all clean deb demo docs install lint test uninstall
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -60,6 +61,40 @@ $(BUILD)/%_mpi.o: %_mpi.c
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) $(WARNINGS) -c -o $@ $<
+
+# The man page, the completion and docs/commands.md come from the table of flags.
+$(BUILD)/manual: $(wildcard stages/commands/manual/*.c) $(LIBRARY)
+	$(CC) $(DEFINES) $(CPPFLAGS) $(CFLAGS) $(WARNINGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/docmill.1: $(BUILD)/manual
+	$< man >$@
+
+$(BUILD)/docmill.bash: $(BUILD)/manual
+	$< bash >$@
+
+docs: $(BUILD)/manual
+	$< markdown >docs/commands.md
+
+ROOT = $(DESTDIR)$(PREFIX)
+DOCUMENTS = $(wildcard README.md docs/*.md docs/*.png)
+
+install: $(BUILD)/docmill $(BUILD)/docmill.1 $(BUILD)/docmill.bash
+	install -D -m 755 $(BUILD)/docmill "$(ROOT)/bin/docmill"
+	install -D -m 644 $(BUILD)/docmill.1 "$(ROOT)/share/man/man1/docmill.1"
+	install -D -m 644 $(BUILD)/docmill.bash "$(ROOT)/share/bash-completion/completions/docmill"
+	for file in $(DOCUMENTS); do \
+	    install -D -m 644 $$file "$(ROOT)/share/doc/docmill/$$file" || exit 1; \
+	done
+
+uninstall:
+	rm -f "$(ROOT)/bin/docmill" "$(ROOT)/share/man/man1/docmill.1" \
+	    "$(ROOT)/share/bash-completion/completions/docmill"
+	rm -rf "$(ROOT)/share/doc/docmill"
+
+deb:
+	rm -rf $(BUILD)/deb
+	@$(MAKE) $(ALL_CORES) -s install DESTDIR=$(BUILD)/deb/root PREFIX=/usr
+	@bash .ci/make-deb $(BUILD)
 
 demo:
 	@$(MAKE) $(ALL_CORES) -s all

@@ -111,6 +111,9 @@ void mpi_describe(Buffer *out) {
     int size;
     MPI_Get_library_version(version, &size);
     version[strcspn(version, ",\n")] = '\0';
-    for (const char *at = version; *at; at++)
-        buffer_add_byte(out, (char)(*at == '\t' ? ' ' : *at));
+    /* MPICH says "MPICH Version:<tab>4.0.2". */
+    Span rest = span_of(version), name = span_cut(&rest, ':');
+    name.size -= span_ends_nocase(name, " version") ? strlen(" version") : 0;
+    buffer_format(out, "%.*s%s%.*s", SPAN_ARGS(name), rest.size ? " " : "",
+                  SPAN_ARGS(span_trim(rest)));
 }

@@ -1,0 +1,109 @@
+"""`make install`, `make deb`, and what the build makes from the table of flags."""
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from program import MPIRUN, PROGRAM, ROOT
+
+BUILD = Path(os.path.relpath(Path(PROGRAM).parent, ROOT))
+COMMANDS = ["profile", "inspect", "vocab", "train", "classify", "bench", "plan"]
+
+
+def run(*command, cwd=ROOT):
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=600)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+def make(*arguments):
+    run("make", "-s", f"BUILD={BUILD}", *arguments)
+
+
+def files_under(folder):
+    return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
+
+
+def check_main_job(docmill, program):
+    docmill.write({"a.txt": "one two two", "terms.lst": "two\none\n"})
+    run(*MPIRUN, "-n", "2", program, "profile", "a.txt", "-d", "terms.lst", "-o", "out",
+        cwd=docmill.folder)
+    assert docmill.result().rows == [[2, 1]]
+
+
+@pytest.fixture(scope="module")
+def manual():
+    make(*(str(BUILD / name) for name in ["docmill.1", "docmill.bash"]))
+    return ROOT / BUILD
+
+
+def complete(manual, *words):
+    script = 'source "$0"; COMP_WORDS=(docmill "$@"); COMP_CWORD=$#; _docmill; echo ${COMPREPLY[*]}'
+    return run("bash", "-c", script, manual / "docmill.bash", *words).stdout.split()
+
+
+def test_install_and_uninstall(docmill):
+    stage = docmill.folder / "a stage"
+    docmill.write({"a stage/opt/x/bin/other": ""})
+    make("install", f"DESTDIR={stage}", "PREFIX=/opt/x")
+    assert files_under(stage / "opt/x") > {
+        "bin/docmill", "share/man/man1/docmill.1", "share/bash-completion/completions/docmill",
+        "share/doc/docmill/docs/commands.md"}
+    check_main_job(docmill, stage / "opt/x/bin/docmill")
+    make("uninstall", f"DESTDIR={stage}", "PREFIX=/opt/x")
+    assert files_under(stage) == {"opt/x/bin/other"}
+
+
+@pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs dpkg-dev")
+def test_the_package(docmill):
+    make("deb")
+    version = docmill("--version").stdout.split()[1]
+    package, = (ROOT / BUILD).glob(f"docmill_{version}_*.deb")
+    depends = re.findall(r"(?:^|, )([^ ,\n]+)", run("dpkg-deb", "-f", package, "Depends").stdout)
+    assert {"mpich", "openmpi-bin"} & set(depends)
+    assert any(name.startswith("libarchive") for name in depends)
+    run("dpkg-deb", "-x", package, docmill.folder / "root")
+    assert "usr/share/man/man1/docmill.1.gz" in files_under(docmill.folder / "root")
+    check_main_job(docmill, docmill.folder / "root/usr/bin/docmill")
+
+
+def test_the_page_of_commands_is_up_to_date(manual):
+    page = (ROOT / "docs/commands.md").read_text()
+    assert page == run(manual / "manual", "markdown").stdout, "run `make docs`"
+
+
+@pytest.mark.skipif(not shutil.which("groff"), reason="needs groff")
+def test_help_man_page_and_completion_have_the_same_flags(docmill, manual):
+    page = run("groff", "-man", "-ww", "-Tascii", "-P-cbou", manual / "docmill.1")
+    assert page.stderr == ""
+    flags = set()
+    for command in COMMANDS:
+        own = re.findall(r"^  (?:-\w, )?(--[\w-]+)", docmill([command, "--help"]).stdout, re.M)
+        assert complete(manual, command, "--") == own
+        flags.update(own)
+    options = page.stdout[page.stdout.index("\nOPTIONS"):page.stdout.index("\nEXIT STATUS")]
+    assert set(re.findall(r"^ {5,7}(?:-\w, )?(--[\w-]+)", options, re.M)) == flags
+
+
+def test_completion_of_commands_and_values(manual):
+    assert complete(manual, "p") == ["profile", "plan"]
+    assert complete(manual, "profile", "--format", "s") == ["svmlight"]
+    assert complete(manual, "profile", "--format", "=", "m") == ["mtx"]
+    assert complete(manual, "profile", "-d", "") == []
+
+
+def test_version(docmill):
+    assert re.fullmatch(r"docmill [\d.]+\nMPI library: (MPICH |Open MPI v)[\d.]+\w*\nkernel: \w+\n",
+                        docmill("--version").stdout)
+
+
+@pytest.mark.parametrize("size, rank", [("PMI_SIZE", "PMI_RANK"),
+                                        ("OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK")])
+def test_a_launcher_of_another_mpi(docmill, size, rank):
+    """Such a launcher sets its variables, which this MPI does not act on."""
+    said = [docmill("profile a -d b -o c", status=2, environment={size: "3", rank: number}).stderr
+            for number in "01"]
+    assert "3 separate jobs" in said[0] and said[1] == ""
