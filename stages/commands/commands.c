@@ -5,6 +5,7 @@ int command_run(Crew *crew, const Config *config) {
         [COMMAND_PROFILE] = command_profile,   [COMMAND_INSPECT] = command_inspect,
         [COMMAND_VOCAB] = command_vocab,       [COMMAND_TRAIN] = command_train,
         [COMMAND_CLASSIFY] = command_classify, [COMMAND_PLAN] = command_plan,
+        [COMMAND_BENCH] = command_bench,
     };
     return RUN[config->command](crew, config);
 }

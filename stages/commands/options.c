@@ -60,7 +60,8 @@ enum {
 const Option OPTIONS[] = {
     {HEADING("Output")},
     {"output", 'o', VALUE_TEXT, AT(output), "OUT", ALL & ~INSPECT,
-     "where the result goes; for plan, the file system to time", 0, 0},
+     "where the result goes; for plan, the file system to time; for bench, the directory for "
+     "its runs' results and its report", 0, 0},
     {"format", 0, VALUE_CHOICE, AT(format), FORMAT_NAMES, MATRIX,
      "the matrix's file format (default npz)", 0, 0},
     {"weight", 0, VALUE_CHOICE, AT(weight), WEIGHT_NAMES, MATRIX,
@@ -180,7 +181,7 @@ const Option OPTIONS[] = {
     {"trace", 0, VALUE_NONE, AT(trace), NULL, RESULT | LEARNING,
      "add trace.json, a timeline that Perfetto opens", 0, 0},
     {"report", 0, VALUE_NONE, AT(report), NULL, RESULT | LEARNING | BENCH,
-     "add report.html, a page on where the time went", 0, 0},
+     "add report.html, a page on where the time went; bench without -o writes bench.report.html", 0, 0},
     {"help", 'h', VALUE_NONE, AT(help), NULL, ALL, "show this help", 0, 0},
     {"version", 0, VALUE_NONE, AT(version), NULL, ALL,
      "show the version, the MPI library and the kernel", 0, 0},

@@ -6,6 +6,7 @@
 #include "common/result/layout.h"
 #include "stages/commands/settings.h"
 #include "stages/commands/summary.h"
+#include "stages/commands/watch.h"
 
 #include <stdlib.h>
 
@@ -60,14 +61,19 @@ static void say_result(const Run *run, const Product *product) {
             format_of(product->format)->file, count_figure(totals->rows).text,
             count_figure(product->column_count).text, count_figure(totals->nonzeros).text,
             plural(totals->nonzeros), count_figure(totals->hits).text);
+    say_watch(run);
 }
 
 static void publish(Run *run, const Product *product, const char *problems_path) {
     Crew *crew = run->crew;
     Error error;
-    say_problems(run, problems_path);
+    /* bench would repeat them for each of its runs. */
+    if (run->config->command != COMMAND_BENCH)
+        say_problems(run, problems_path);
+    Findings findings = {product->columns, product->format == FORMAT_LABELS, product->warnings,
+                         product->evaluation};
     bool good = (!product->review || product->review(product->context, run, &error)) &&
-                run_json_write(run, product, &error);
+                run_json_write(run, product, &error) && watch_write(run, &findings, &error);
     if (!crew_check(crew, good, &error) || crew->stopped)
         return;
     journals_close(&run->journals);

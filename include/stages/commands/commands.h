@@ -11,5 +11,6 @@ int command_vocab(Crew *crew, const Config *config);
 int command_train(Crew *crew, const Config *config);
 int command_classify(Crew *crew, const Config *config);
 int command_plan(Crew *crew, const Config *config);
+int command_bench(Crew *crew, const Config *config);
 
 int command_run(Crew *crew, const Config *config);

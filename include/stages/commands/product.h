@@ -1,6 +1,7 @@
 /* Makes a result directory: the part of `profile` and `classify` that follows loading. */
 #pragma once
 
+#include "common/learn/evaluation.h"
 #include "stages/commands/glossary.h"
 #include "stages/commands/run.h"
 
@@ -19,6 +20,7 @@ typedef struct {
     /* If set, called when the rows are in order, before the result is renamed. */
     bool (*review)(void *context, Run *run, Error *error);
     void *context;
+    const Evaluation *evaluation; /* for --report; `review` may fill it in */
 } Product;
 
 /* Counts the glossary's terms. Its context is a Counter on the profilers, and else NULL. */

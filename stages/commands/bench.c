@@ -1,0 +1,283 @@
+/* The chief leads, and the other ranks follow its orders. Every run of `profile` stands between two
+ * syncs of all ranks, so none starts while another is still in the last. */
+#include "stages/commands/bench.h"
+
+#include "common/base/codec.h"
+#include "common/base/file.h"
+#include "common/base/printable.h"
+#include "common/flow/superstep.h"
+#include "stages/commands/commands.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define DEFAULT_REPORT "bench.report.html"
+
+/* A writer that has not yet heard of a failure may add a file while its folder is removed. */
+enum { REMOVAL_TRIES = 10 };
+
+typedef struct {
+    Crew *crew;
+    const Config *config;
+    Team *world;
+    double seconds; /* of the last run */
+
+    /* On the chief. */
+    char *scratch, *result, *report;
+    bool made_output;
+    Bench bench;
+    Outcome first;
+} Session;
+
+/* What each rank tells the chief after a run. */
+typedef struct {
+    uint64_t peak_bytes;
+    Seat seat;
+} Usage;
+
+/* A process's high-water mark never falls by itself. Where Linux does not let it be reset, a run's
+ * peak is that of all runs so far. */
+static void forget_peak(void) {
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+    FILE *marks = fopen("/proc/self/clear_refs", "w");
+    if (marks) {
+        (void)fputs("5", marks);
+        (void)fclose(marks);
+    }
+}
+
+static uint64_t peak_bytes(void) {
+    Buffer status = {0};
+    Error absent;
+    const char *line = file_read("/proc/self/status", 1 << 20, &status, &absent)
+                           ? strstr(buffer_string(&status), "VmHWM:")
+                           : NULL;
+    uint64_t kibibytes = line ? strtoull(line + strlen("VmHWM:"), NULL, 10) : 0;
+    buffer_free(&status);
+    return kibibytes * 1024;
+}
+
+static void run_profile(Session *session, Way way, const char *output) {
+    Crew *crew = session->crew;
+    Config config = *session->config;
+    config.schedule = way.schedule;
+    config.stages = way.stages;
+    config.chunk = way.chunk;
+    config.output = output;
+    config.quiet = true;
+    config.report = false;
+    double start = crew_seconds(crew);
+    command_profile(crew, &config);
+    session->seconds = crew_seconds(crew) - start;
+    /* Nothing will be left to resume. */
+    free(crew->advice);
+    crew->advice = NULL;
+    crew_need_all(crew);
+}
+
+/* Every rank calls it. False if the chief has sent no order, or the job has stopped. */
+static bool carry_out_order(Session *session) {
+    int from;
+    Cursor in = {0};
+    forget_peak();
+    if (!team_sync(session->world, "start run") || !team_receive(session->world, &from, &in.rest))
+        return false;
+    Way way;
+    get_raw(&in, &way, sizeof way);
+    char *output = span_copy(in.rest);
+    run_profile(session, way, output);
+    free(output);
+    Usage usage = {peak_bytes(), seat_here()};
+    team_send(session->world, CHIEF, (Span){(const char *)&usage, sizeof usage});
+    return team_sync(session->world, "end run");
+}
+
+/* Returns the largest rank's peak. */
+static uint64_t receive_usage(Session *session) {
+    Seat *seats = memory_zeroed((size_t)session->crew->size, sizeof *seats);
+    uint64_t peak = 0;
+    int from;
+    for (Cursor in = {0}; team_receive(session->world, &from, &in.rest);) {
+        Usage usage;
+        get_raw(&in, &usage, sizeof usage);
+        peak = GREATER(peak, usage.peak_bytes);
+        seats[from] = usage.seat;
+    }
+    session->bench.node = most_crowded_node(seats, session->crew->size);
+    free(seats);
+    return peak;
+}
+
+static bool order_run(Session *session, Way way, Outcome *outcome) {
+    Crew *crew = session->crew;
+    Buffer order = {0};
+    buffer_append(&order, &way, sizeof way);
+    buffer_add(&order, span_of(session->result));
+    for (int rank = 0; rank < crew->size; rank++)
+        team_send(session->world, rank, buffer_span(&order));
+    buffer_free(&order);
+    Error error;
+    return carry_out_order(session) &&
+           crew_check(crew,
+                      outcome_read(outcome, session->result, crew_pulse(crew), &error) &&
+                          file_remove_tree(session->result, &error),
+                      &error);
+}
+
+/* It fills the caches, and gives the result that all others must equal. */
+static bool warm_up(Session *session) {
+    const Config *config = session->config;
+    Bench *bench = &session->bench;
+    bool managed = config->schedule == SCHEDULE_MANAGER_WORKER;
+    Way usual = {config->schedule, config->stages, managed ? config->chunk : 1};
+    if (!order_run(session, usual, &session->first))
+        return false;
+    usual.stages = outcome_stages(&session->first);
+    bench->ranks = session->crew->size;
+    bench->documents = outcome_total(&session->first, "documents");
+    bench->bytes = outcome_total(&session->first, "bytes");
+    bench->errors = outcome_total(&session->first, "errors");
+    bench_list(bench, config, usual);
+    return true;
+}
+
+static bool time_contender(Session *session, Contender *contender) {
+    Outcome outcome = {0};
+    Error error;
+    Way way = contender->way;
+    way.stages = way_counts(&way, session->crew->size);
+    bool good = order_run(session, way, &outcome);
+    const char *differs = good ? outcome_difference(&session->first, &outcome) : NULL;
+    if (differs) {
+        error_set(&error,
+                  "%s of the run \"%s\" differs from the warm-up's; unless the input has changed "
+                  "meanwhile, this is a fault in docmill",
+                  differs, contender->name);
+        good = crew_fail(session->crew, STATUS_FAILED, &error);
+    }
+    if (good) {
+        double peak = (double)receive_usage(session);
+        ARRAY_PUSH(contender->peaks, peak);
+        ARRAY_PUSH(contender->seconds, GREATER(session->seconds, 1e-9));
+        json_decref(contender->limit);
+        contender->limit = json_incref(json_object_get(outcome.run, "limit"));
+    }
+    outcome_free(&outcome);
+    return good;
+}
+
+/* Each round starts elsewhere in the list, so that no way always has the same place in it. */
+static bool run_rounds(Session *session) {
+    size_t count = session->bench.contenders.count;
+    uint64_t rounds = session->config->repeats;
+    for (uint64_t round = 0; round < rounds; round++) {
+        if (!session->config->quiet)
+            say("round %" PRIu64 " of %" PRIu64, round + 1, rounds);
+        size_t first = round * GREATER(count / rounds, 1);
+        for (size_t at = first; at < first + count; at++)
+            if (!time_contender(session, &session->bench.contenders.items[at % count]))
+                return false;
+    }
+    return true;
+}
+
+static bool can_be_read_again(const char *path, Error *error) {
+    struct stat status;
+    bool once =
+        path && (strcmp(path, "-") == 0 || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode)));
+    return !once || FAIL(error, "bench reads %s once for each run; save it as a file", path);
+}
+
+static bool all_can_be_read_again(const Config *config, Error *error) {
+    bool good = can_be_read_again(config->inputs.list, error) &&
+                can_be_read_again(config->stop_words, error);
+    for (size_t at = 0; good && at < config->dictionary.paths.count; at++)
+        good = can_be_read_again(config->dictionary.paths.items[at], error);
+    return good;
+}
+
+/* Other nodes see the working directory more often than they see /tmp. */
+static bool make_scratch(Session *session, Error *error) {
+    const Config *config = session->config;
+    if (config->report)
+        session->report = config->output ? memory_format("%s/report.html", config->output)
+                                         : memory_format(DEFAULT_REPORT);
+    if (config->report && !config->force && access(session->report, F_OK) == 0)
+        return FAIL(error, "%s exists; replace it with --force, or choose another -o",
+                    session->report);
+    session->made_output = config->output && mkdir(config->output, 0777) == 0;
+    const char *directory = config->output ? config->output : ".";
+    char *scratch = memory_format("%s/docmill-bench-XXXXXX", directory);
+    if (!mkdtemp(scratch)) {
+        error_set(error, "cannot write the runs' results in %s: %s; name a directory with -o",
+                  config->output ? directory : "the working directory", strerror(errno));
+        free(scratch);
+        return false;
+    }
+    session->scratch = scratch;
+    session->result = memory_format("%s/result", scratch);
+    return true;
+}
+
+static void remove_scratch(Session *session) {
+    Error error;
+    bool removed = !session->scratch;
+    for (int tries = 0; !removed && tries < REMOVAL_TRIES; tries++)
+        removed = file_remove_tree(session->scratch, &error);
+    if (!removed)
+        say("warning: %s", error.message);
+    /* This fails, as it should, where the report is in it. */
+    if (session->made_output)
+        (void)rmdir(session->config->output);
+}
+
+static bool present(Session *session, Error *error) {
+    const Config *config = session->config;
+    Buffer text = {0};
+    (config->json ? bench_add_json : bench_add_table)(&session->bench, &text);
+    bool good =
+        print_text(buffer_span(&text), error) &&
+        (!config->report || bench_write_report(&session->bench, config, session->report, error));
+    buffer_free(&text);
+    if (good && config->report && !config->quiet)
+        say("wrote %s, which a browser opens", session->report);
+    if (session->bench.errors)
+        say("some input could not be read, in every run; `docmill profile` lists it");
+    return good;
+}
+
+static int lead(Session *session) {
+    Crew *crew = session->crew;
+    Error error;
+    if (!all_can_be_read_again(session->config, &error))
+        crew_fail(crew, STATUS_USAGE, &error);
+    else if (crew_check(crew, make_scratch(session, &error), &error) && warm_up(session) &&
+             run_rounds(session) && team_sync(session->world, "start run"))
+        crew_check(crew, present(session, &error), &error);
+    remove_scratch(session);
+    outcome_free(&session->first);
+    bench_free(&session->bench);
+    free(session->scratch);
+    free(session->result);
+    free(session->report);
+    return session->bench.errors ? STATUS_INCOMPLETE : STATUS_COMPLETE;
+}
+
+int command_bench(Crew *crew, const Config *config) {
+    Session session = {crew, config, .world = team_create(crew, (Ranks){0, crew->size}, false)};
+    int status = STATUS_COMPLETE;
+    if (crew->rank == CHIEF)
+        status = lead(&session);
+    else
+        while (carry_out_order(&session))
+            continue;
+    team_free(session.world);
+    return status;
+}

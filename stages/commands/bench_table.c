@@ -1,0 +1,171 @@
+/* The comparison in figures: as text, and as JSON. */
+#include "stages/commands/bench.h"
+
+#include "common/base/figures.h"
+#include "stages/commands/options.h"
+
+#include <stdlib.h>
+
+/* Runs shorter than this say more of start-up than of the schedule. */
+static const double TELLING_SECONDS = 0.25;
+
+static int ascending(const void *first, const void *second) {
+    double a = *(const double *)first, b = *(const double *)second;
+    return (a > b) - (a < b);
+}
+
+/* Of each of `above`, or of `scale` where that is NULL, over each of `below` or one. */
+static Variation ratios(const double *above, double scale, const double *below, size_t count) {
+    double *values = memory_resize(NULL, count, sizeof *values);
+    for (size_t at = 0; at < count; at++)
+        values[at] = (above ? above[at] : scale) / (below ? below[at] : 1);
+    qsort(values, count, sizeof *values, ascending);
+    Variation variation = {values[0], (values[(count - 1) / 2] + values[count / 2]) / 2,
+                           values[count - 1]};
+    free(values);
+    return variation;
+}
+
+Score bench_score(const Bench *bench, size_t number) {
+    const Contender *contender = &bench->contenders.items[number];
+    const double *seconds = contender->seconds.items;
+    size_t rounds = contender->seconds.count;
+    return (Score){
+        ratios(seconds, 0, NULL, rounds), ratios(NULL, (double)bench->documents, seconds, rounds),
+        ratios(NULL, (double)bench->bytes / 1e6, seconds, rounds),
+        ratios(contender->peaks.items, 0, NULL, rounds),
+        ratios(bench->contenders.items[bench->baseline].seconds.items, 0, seconds, rounds)};
+}
+
+size_t bench_fastest(const Bench *bench) {
+    size_t fastest = 0;
+    for (size_t at = 1; at < bench->contenders.count; at++)
+        if (bench_score(bench, at).seconds.median < bench_score(bench, fastest).seconds.median)
+            fastest = at;
+    return fastest;
+}
+
+static void add_winner(const Bench *bench, Buffer *out) {
+    size_t fastest = bench_fastest(bench), close = 0;
+    const Contender *winner = &bench->contenders.items[fastest];
+    for (size_t at = 0; at < bench->contenders.count; at++)
+        close += at != fastest &&
+                 bench_score(bench, at).seconds.least <= bench_score(bench, fastest).seconds.most;
+    buffer_format(out, "Fastest: %s", winner->name);
+    if (winner->is_default) {
+        buffer_add(out, SPAN(", which is how profile runs with these flags"));
+    } else {
+        buffer_add(out, SPAN("; give profile "));
+        way_add_flags(bench, &winner->way, out);
+    }
+    buffer_add(out, SPAN(".\n"));
+    if (close)
+        buffer_format(out, "Its spread overlaps that of %zu other way%s.\n", close, plural(close));
+}
+
+void bench_add_remarks(const Bench *bench, Buffer *out) {
+    size_t runs = bench->contenders.count * bench->contenders.items->seconds.count + 1;
+    buffer_format(out, "All %zu results are identical.\n", runs);
+    if (bench->ranks == 1)
+        buffer_add(out, SPAN("One rank has one way to run; start bench under mpirun to compare "
+                             "splits and manager/worker.\n"));
+    else
+        add_winner(bench, out);
+    if (bench->node.ranks > bench->node.cores)
+        buffer_format(out,
+                      "There are more ranks than cores: %d share %d, so these figures do not show "
+                      "how it runs with a core for each.\n",
+                      bench->node.ranks, bench->node.cores);
+    if (bench_score(bench, bench_fastest(bench)).seconds.median < TELLING_SECONDS)
+        buffer_add(out, SPAN("Runs this short are much start-up; a larger input tells more.\n"));
+}
+
+static void add_cell(Buffer *out, int width, int decimals, double median, Variation variation) {
+    buffer_format(out, " %*.*f +-%2.0f%%", width, decimals, median,
+                  variation.median > 0 ? 50 * (variation.most - variation.least) / variation.median
+                                       : 0);
+}
+
+void bench_add_table(const Bench *bench, Buffer *out) {
+    size_t rounds = bench->contenders.items->seconds.count;
+    buffer_format(
+        out, "%s document%s, %s, on %d rank%s; medians of %zu round%s, +- half their range\n\n",
+        count_figure(bench->documents).text, plural(bench->documents),
+        bytes_figure((double)bench->bytes).text, bench->ranks, plural((uint64_t)bench->ranks),
+        rounds, plural(rounds));
+    buffer_format(out, "%-27s %8s %15s %13s %12s %12s\n", "", "seconds", "documents/s", "MB/s",
+                  "peak memory", "speed-up");
+    for (size_t at = 0; at < bench->contenders.count; at++) {
+        const Contender *contender = &bench->contenders.items[at];
+        Score score = bench_score(bench, at);
+        buffer_format(out, "%c %-25s %8.3f", contender->is_default ? '*' : ' ', contender->name,
+                      score.seconds.median);
+        add_cell(out, 9, score.documents.median < 100, score.documents.median, score.documents);
+        add_cell(out, 7, score.megabytes.median < 1 ? 3 : 1, score.megabytes.median,
+                 score.megabytes);
+        buffer_format(out, " %6s +-%2.0f%%", bytes_figure(score.peak.median).text,
+                      50 * (score.peak.most - score.peak.least) / GREATER(score.peak.median, 1));
+        add_cell(out, 6, 2, score.speed_up.median, score.speed_up);
+        buffer_add_byte(out, '\n');
+    }
+    buffer_format(out,
+                  "\n* marks profile's choice.%s\nPeak memory is the largest rank's. "
+                  "Speed-up is over %s.\n\n",
+                  bench->ranks < 4 ? "" : " A split is scanners+readers+profilers+writers.",
+                  bench->contenders.items[bench->baseline].name);
+    bench_add_remarks(bench, out);
+}
+
+static json_t *describe_variation(Variation variation) {
+    return json_pack("{s:f, s:f, s:f}", "median", variation.median, "min", variation.least, "max",
+                     variation.most);
+}
+
+static json_t *describe_contender(const Bench *bench, size_t number) {
+    const Contender *contender = &bench->contenders.items[number];
+    const Way *way = &contender->way;
+    Score score = bench_score(bench, number);
+    Buffer flags = {0};
+    way_add_flags(bench, way, &flags);
+    json_t *rounds = json_array();
+    for (size_t at = 0; at < contender->seconds.count; at++)
+        json_array_append_new(rounds, json_real(contender->seconds.items[at]));
+    json_t *described = json_pack(
+        "{s:s, s:o, s:s, s:b, s:o, s:o, s:o, s:o, s:o, s:o, s:O?}", "name", contender->name,
+        "schedule", json_of_bytes(choice_name(SCHEDULE_NAMES, way->schedule)), "flags",
+        buffer_string(&flags), "default", contender->is_default, "round_seconds", rounds, "seconds",
+        describe_variation(score.seconds), "documents_per_second",
+        describe_variation(score.documents), "megabytes_per_second",
+        describe_variation(score.megabytes), "peak_bytes", describe_variation(score.peak),
+        "speed_up", describe_variation(score.speed_up), "limit", contender->limit);
+    json_object_update_new(described,
+                           way->schedule == SCHEDULE_MANAGER_WORKER
+                               ? json_pack("{s:i, s:o}", "workers", bench->ranks - 1, "chunk",
+                                           json_of_count(way->chunk))
+                               : json_pack("{s:o, s:o, s:o, s:o}", "scanners",
+                                           json_of_count(way->stages.scanners), "readers",
+                                           json_of_count(way->stages.readers), "profilers",
+                                           json_of_count(way->stages.profilers), "writers",
+                                           json_of_count(way->stages.writers)));
+    buffer_free(&flags);
+    return described;
+}
+
+void bench_add_json(const Bench *bench, Buffer *out) {
+    const Contender *contenders = bench->contenders.items;
+    json_t *ways = json_array();
+    for (size_t at = 0; at < bench->contenders.count; at++)
+        json_array_append_new(ways, describe_contender(bench, at));
+    /* Results that differ are a failure, so whoever gets this far has identical ones. */
+    json_t *root =
+        json_pack("{s:s, s:i, s:i, s:b, s:o, s:o, s:o, s:o, s:b, s:s, s:s, s:o}", "docmill",
+                  DOCMILL_VERSION, "ranks", bench->ranks, "cores", bench->node.cores,
+                  "more_ranks_than_cores", bench->node.ranks > bench->node.cores, "documents",
+                  json_of_count(bench->documents), "bytes", json_of_count(bench->bytes), "errors",
+                  json_of_count(bench->errors), "repeats", json_of_count(contenders->seconds.count),
+                  "identical", true, "baseline", contenders[bench->baseline].name, "fastest",
+                  contenders[bench_fastest(bench)].name, "ways", ways);
+    json_append(out, root, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+    buffer_add_byte(out, '\n');
+    json_decref(root);
+}
