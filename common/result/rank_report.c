@@ -1,5 +1,7 @@
 #include "common/result/rank_report.h"
 
+#include "common/base/stopwatch.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -7,21 +9,6 @@
 static const double EXPENDABLE_SECONDS = 2.0;
 
 enum { CLOCK_QUESTIONS = 4 };
-
-static double seconds_of(struct timeval time) {
-    return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
-}
-
-static struct rusage usage_so_far(void) {
-    struct rusage usage = {0};
-    getrusage(RUSAGE_SELF, &usage);
-    return usage;
-}
-
-static double cpu_seconds(void) {
-    struct rusage usage = usage_so_far();
-    return seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
-}
 
 static double timeline_now(Crew *crew) {
     return crew_seconds(crew) - crew->timeline_start;
@@ -31,12 +18,12 @@ void pass_times_start(PassTimes *times, Crew *crew) {
     double now = timeline_now(crew);
     times->start = times->seconds > 0 ? times->start : now;
     times->seconds -= now;
-    times->cpu_seconds -= cpu_seconds();
+    times->cpu_seconds -= process_cpu_seconds();
 }
 
 void pass_times_stop(PassTimes *times, Crew *crew) {
     times->seconds += timeline_now(crew);
-    times->cpu_seconds += cpu_seconds();
+    times->cpu_seconds += process_cpu_seconds();
 }
 
 /* Cristian's method. The chief answers an empty message with its time, which it reads between the
@@ -67,12 +54,14 @@ static void tell_time(Crew *crew, int rank) {
 
 void report_send(Crew *crew, const RankReport *report, bool with_timeline) {
     Seat seat = seat_here();
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
     crew_worked(crew);
     Parcel *parcel = parcel_create();
     Buffer *out = &parcel->bytes;
     buffer_append(out, crew->timeline.seconds, sizeof crew->timeline.seconds);
-    put_double(out, cpu_seconds());
-    put_number(out, (uint64_t)usage_so_far().ru_maxrss * 1024);
+    put_double(out, process_cpu_seconds());
+    put_number(out, (uint64_t)usage.ru_maxrss * 1024);
     put_number(out, report->reissued);
     put_number(out, report->files_found);
     buffer_append(out, &report->passes, sizeof report->passes);

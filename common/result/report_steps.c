@@ -1,7 +1,7 @@
 /* Ranks record their steps alone. The nth step of a name on one rank is the nth on the others. */
 #include "common/result/report.h"
 
-#include "common/flow/broadcast.h"
+#include "common/flow/cost.h"
 #include "common/result/page.h"
 
 #include <stdlib.h>
@@ -61,9 +61,10 @@ static void predict(Superstep *step) {
         step->bytes = GREATER(step->bytes, GREATER(cost->bytes_in, cost->bytes_out));
         step->steps = GREATER(step->steps, cost->steps);
     }
-    NetworkCosts costs = network_costs_assumed((int)step->shares.count);
+    Machine machine = machine_assumed();
+    NetworkCosts costs = machine_network(&machine, (int)step->shares.count);
     step->predicted = step->work + (double)step->bytes * costs.byte_seconds +
-                      (step->shares.count > 1 ? (double)step->steps * costs.sync_seconds : 0);
+                      (double)step->steps * costs.sync_seconds;
 }
 
 static int by_start(const void *first, const void *second) {
@@ -134,7 +135,7 @@ void report_add_supersteps(Buffer *page, const Recording *recording) {
     for (size_t at = 0; at < all.count; at++)
         predict(&all.items[at]);
     qsort(all.items, all.count, sizeof *all.items, by_start);
-    NetworkCosts costs = network_costs_assumed(2);
+    NetworkCosts costs = machine_assumed().network;
     char *note = memory_format(
         "Each is predicted as w + h&middot;g + l, from the longest <i class=\"key busy\"></i>work "
         "w and the most bytes h that a rank sent or received. It assumes %.2g ns a byte for g, and "

@@ -1,37 +1,37 @@
 #include "stages/commands/conveyor.h"
 
-/* Leaves NULL for the roles that this rank does not have. */
+/* Leaves NULL for the stages that this rank does not have. */
 static void open_stages(const Pass *pass, Stage **stages) {
     const Split *split = &pass->split;
     int rank = pass->crew->rank;
     if (split->schedule == SCHEDULE_MANAGER_WORKER) {
         if (rank == CHIEF)
-            stages[ROLE_READER] = manager_open(pass);
+            stages[KIND_READER] = manager_open(pass);
         else
-            stages[ROLE_PROFILER] = worker_open(pass);
+            stages[KIND_PROFILER] = worker_open(pass);
         return;
     }
     if (ranks_hold(split->writers, rank))
-        stages[ROLE_WRITER] = writer_open(pass);
+        stages[KIND_WRITER] = writer_open(pass);
     if (ranks_hold(split->profilers, rank))
-        stages[ROLE_PROFILER] = profiler_open(pass);
+        stages[KIND_PROFILER] = profiler_open(pass);
     if (ranks_hold(split->readers, rank))
-        stages[ROLE_READER] = reader_open(pass);
+        stages[KIND_READER] = reader_open(pass);
     if (ranks_hold(split->scanners, rank))
-        stages[ROLE_SCANNER] = scanner_open(pass);
+        stages[KIND_SCANNER] = scanner_open(pass);
 }
 
 /* Later stages come first, so that a rank with several passes work on before it takes more. */
 static StageState step_stages(const Pass *pass, Stage **stages) {
     StageState state = STAGE_STARVED;
     double before = pass->crew->now;
-    for (int role = ROLE_COUNT - 1; role >= 0 && !pass->crew->stopped; role--) {
-        StageState own = stages[role] ? stages[role]->step(stages[role]) : STAGE_STARVED;
+    for (int kind = STAGE_KINDS - 1; kind >= 0 && !pass->crew->stopped; kind--) {
+        StageState own = stages[kind] ? stages[kind]->step(stages[kind]) : STAGE_STARVED;
         state = GREATER(state, own);
         if (own < STAGE_MOVED)
             continue;
         double after = crew_seconds(pass->crew);
-        pass->report->passes.stage_seconds[role] += after - before;
+        pass->report->passes.stage_seconds[kind] += after - before;
         before = after;
     }
     return state;
@@ -60,7 +60,7 @@ bool conveyor_run(const Pass *pass) {
     Crew *crew = pass->crew;
     watch_stages(pass);
     pass_times_start(&pass->report->passes, crew);
-    Stage *stages[ROLE_COUNT] = {0};
+    Stage *stages[STAGE_KINDS] = {0};
     open_stages(pass, stages);
     while (crew_tick(crew) && !is_told_to_finish(crew)) {
         StageState state = step_stages(pass, stages);
@@ -71,9 +71,9 @@ bool conveyor_run(const Pass *pass) {
         else
             crew_rest(crew, state == STAGE_BLOCKED ? ACTIVITY_BLOCKED : ACTIVITY_STARVED);
     }
-    for (int role = ROLE_COUNT - 1; role >= 0; role--)
-        if (stages[role])
-            stages[role]->close(stages[role]);
+    for (int kind = STAGE_KINDS - 1; kind >= 0; kind--)
+        if (stages[kind])
+            stages[kind]->close(stages[kind]);
     pass_times_stop(&pass->report->passes, crew);
     crew->window_fill = 0;
     if (pass->leased)

@@ -13,32 +13,32 @@ static const double FULL = 0.8, LOADED = 0.5;
 static const double SHORTEST_PASS = 0.02;
 static const double WORTH_MOVING = 1.15;
 
-static const char *const STAGE_NAMES[ROLE_COUNT] = {"scanner", "reader", "profiler", "writer"};
+static const char *const STAGE_NAMES[STAGE_KINDS] = {"scanner", "reader", "profiler", "writer"};
 
 typedef struct {
     const Run *run;
     bool managed;
-    Ranks ranks[ROLE_COUNT];
+    Ranks ranks[STAGE_KINDS];
     double seconds, before, during;
-    double work[ROLE_COUNT]; /* of all the stage's ranks */
+    double work[STAGE_KINDS]; /* of all the stage's ranks */
     /* The busiest rank: its share of the pass at work and on a core, and its heaviest stage. */
     double busy, running;
-    Role role;
+    StageKind kind;
     Node node;
     double node_use; /* of its cores */
 } Evidence;
 
 #define WRITE(field, ...) (void)snprintf(field, sizeof(field), __VA_ARGS__)
 
-static Role heaviest(const double *work) {
-    Role most = ROLE_PROFILER;
-    for (Role role = 0; role < ROLE_COUNT; role++)
-        most = work[role] > work[most] ? role : most;
+static StageKind heaviest(const double *work) {
+    StageKind most = KIND_PROFILER;
+    for (StageKind kind = 0; kind < STAGE_KINDS; kind++)
+        most = work[kind] > work[most] ? kind : most;
     return most;
 }
 
 static double sum_of(const double *work) {
-    return work[ROLE_SCANNER] + work[ROLE_READER] + work[ROLE_PROFILER] + work[ROLE_WRITER];
+    return work[KIND_SCANNER] + work[KIND_READER] + work[KIND_PROFILER] + work[KIND_WRITER];
 }
 
 static Node find_node(const Run *run) {
@@ -59,15 +59,15 @@ static void add_rank(Evidence *evidence, const RankReport *report) {
     double busy = sum_of(times->stage_seconds);
     /* A rank that waits for a core looks busy all the while. */
     double real = is_crowded(evidence) && times->cpu_seconds < busy ? times->cpu_seconds / busy : 1;
-    for (Role role = 0; role < ROLE_COUNT; role++)
-        evidence->work[role] += times->stage_seconds[role] * real;
+    for (StageKind kind = 0; kind < STAGE_KINDS; kind++)
+        evidence->work[kind] += times->stage_seconds[kind] * real;
     if (evidence->node.cores && report->seat.host == evidence->node.host)
         evidence->node_use += times->cpu_seconds / evidence->during / evidence->node.cores;
     if (busy / evidence->during <= evidence->busy)
         return;
     evidence->busy = busy / evidence->during;
     evidence->running = times->cpu_seconds / evidence->during;
-    evidence->role = heaviest(times->stage_seconds);
+    evidence->kind = heaviest(times->stage_seconds);
 }
 
 static Evidence gather_evidence(const Run *run) {
@@ -78,7 +78,7 @@ static Evidence gather_evidence(const Run *run) {
                          {split->scanners, split->readers, split->profilers, split->writers},
                          .before = chief->passes.start,
                          .during = GREATER(chief->passes.seconds, 1e-9),
-                         .role = ROLE_PROFILER,
+                         .kind = KIND_PROFILER,
                          .node = find_node(run)};
     for (Activity activity = 0; activity < ACTIVITY_COUNT; activity++)
         evidence.seconds += chief->seconds[activity];
@@ -87,16 +87,16 @@ static Evidence gather_evidence(const Run *run) {
     return evidence;
 }
 
-static const char *name_of(const Evidence *evidence, Role role) {
-    return !evidence->managed ? STAGE_NAMES[role] : role == ROLE_PROFILER ? "worker" : "manager";
+static const char *name_of(const Evidence *evidence, StageKind kind) {
+    return !evidence->managed ? STAGE_NAMES[kind] : kind == KIND_PROFILER ? "worker" : "manager";
 }
 
 static double percent(double share) {
     return 100 * LESSER(share, 1);
 }
 
-static double share_of_work(const Evidence *evidence, Role role) {
-    return percent(evidence->work[role] / GREATER(sum_of(evidence->work), 1e-9));
+static double share_of_work(const Evidence *evidence, StageKind kind) {
+    return percent(evidence->work[kind] / GREATER(sum_of(evidence->work), 1e-9));
 }
 
 static void blame_start(const Evidence *evidence, Limit *limit) {
@@ -110,7 +110,7 @@ static void blame_start(const Evidence *evidence, Limit *limit) {
 static void blame_finish(const Evidence *evidence, double after, Limit *limit) {
     const Run *run = evidence->run;
     limit->cause = CAUSE_FINISH;
-    limit->stage = name_of(evidence, run->scratch ? ROLE_PROFILER : ROLE_WRITER);
+    limit->stage = name_of(evidence, run->scratch ? KIND_PROFILER : KIND_WRITER);
     WRITE(limit->reason, "%s%s took %s of %s, after the last document",
           run->scratch        ? ""
           : evidence->managed ? "the manager; "
@@ -121,18 +121,17 @@ static void blame_finish(const Evidence *evidence, double after, Limit *limit) {
         WRITE(limit->advice, "fewer terms (--min-df, --max-terms) shorten it, and --report shows "
                              "its supersteps");
     else
-        WRITE(limit->advice, "%s--writers %d%s would share that, as far as the disk allows%s",
-              evidence->managed ? "--schedule pipeline with " : "", 2 * run->split.writers.count,
-              run->crew->size < 5 ? " (from 5 ranks up)" : "",
+        WRITE(limit->advice, "%s would share that, as far as the cores and the disk allow%s",
+              evidence->managed ? "--schedule pipeline" : "more ranks or --writers",
               run->config->format == FORMAT_NPZ ? "" : "; --format npz is the quickest");
 }
 
 static void blame_cores(const Evidence *evidence, Limit *limit) {
-    Role role = heaviest(evidence->work);
+    StageKind kind = heaviest(evidence->work);
     limit->cause = CAUSE_CORES;
-    limit->stage = name_of(evidence, role);
+    limit->stage = name_of(evidence, kind);
     WRITE(limit->reason, "the cores; %d ranks share %d, and the %s stage does %.0f%% of the work",
-          evidence->node.ranks, evidence->node.cores, limit->stage, share_of_work(evidence, role));
+          evidence->node.ranks, evidence->node.cores, limit->stage, share_of_work(evidence, kind));
     if (evidence->managed)
         WRITE(limit->advice, "more cores would help, and a larger --chunk saves messages");
     else
@@ -156,35 +155,35 @@ static void blame_round_trips(const Evidence *evidence, Limit *limit) {
 
 /* Gives each rank in turn to the stage that is slowest. Returns that stage's time at the end. */
 static double balance(const Evidence *evidence, int ranks, int *counts) {
-    for (Role role = 0; role < ROLE_COUNT; role++)
-        counts[role] = 1;
-    for (int given = ROLE_COUNT;; given++) {
-        double each[ROLE_COUNT];
-        for (Role role = 0; role < ROLE_COUNT; role++)
-            each[role] = evidence->work[role] / counts[role];
+    for (StageKind kind = 0; kind < STAGE_KINDS; kind++)
+        counts[kind] = 1;
+    for (int given = STAGE_KINDS;; given++) {
+        double each[STAGE_KINDS];
+        for (StageKind kind = 0; kind < STAGE_KINDS; kind++)
+            each[kind] = evidence->work[kind] / counts[kind];
         double slowest = each[heaviest(each)];
         if (given >= ranks)
             return slowest;
-        if ((uint64_t)counts[ROLE_READER] >= evidence->run->order.files)
-            each[ROLE_READER] = 0;
+        if ((uint64_t)counts[KIND_READER] >= evidence->run->order.files)
+            each[KIND_READER] = 0;
         counts[heaviest(each)]++;
     }
 }
 
 static void advise_split(const Evidence *evidence, Limit *limit) {
-    int size = evidence->run->crew->size, counts[ROLE_COUNT];
-    double now = evidence->work[evidence->role] / evidence->ranks[evidence->role].count;
-    bool moves = size > ROLE_COUNT && balance(evidence, size, counts) * WORTH_MOVING < now;
-    int more = GREATER(size + (size + 1) / 2, ROLE_COUNT + 1);
+    int size = evidence->run->crew->size, counts[STAGE_KINDS];
+    double now = evidence->work[evidence->kind] / evidence->ranks[evidence->kind].count;
+    bool moves = size > STAGE_KINDS && balance(evidence, size, counts) * WORTH_MOVING < now;
+    int more = GREATER(size + (size + 1) / 2, STAGE_KINDS + 1);
     if (!moves)
         balance(evidence, more, counts);
     Buffer flags = {0};
-    for (Role role = 0; role < ROLE_COUNT; role++)
-        if (counts[role] > 1 || role == ROLE_READER || role == ROLE_PROFILER)
-            buffer_format(&flags, " --%ss %d", STAGE_NAMES[role], counts[role]);
+    for (StageKind kind = 0; kind < STAGE_KINDS; kind++)
+        if (counts[kind] > 1 || kind == KIND_READER || kind == KIND_PROFILER)
+            buffer_format(&flags, " --%ss %d", STAGE_NAMES[kind], counts[kind]);
     if (moves)
         WRITE(limit->advice, "the same ranks are better split as%s", buffer_string(&flags));
-    else if (size < evidence->node.cores && evidence->node.cores <= ROLE_COUNT)
+    else if (size < evidence->node.cores && evidence->node.cores <= STAGE_KINDS)
         WRITE(limit->advice, "mpirun -n %d would use every core; with more, try mpirun -n %d and%s",
               evidence->node.cores, more, buffer_string(&flags));
     else
@@ -196,17 +195,17 @@ static void advise_split(const Evidence *evidence, Limit *limit) {
 /* Whether the busiest rank had work that the others of its stage could not have shared. */
 static bool is_undivided(const Evidence *evidence) {
     const Order *order = &evidence->run->order;
-    int count = evidence->ranks[evidence->role].count;
-    double mean = evidence->work[evidence->role] / count / evidence->during;
+    int count = evidence->ranks[evidence->kind].count;
+    double mean = evidence->work[evidence->kind] / count / evidence->during;
     bool uneven = count > 1 && mean < 0.6 * LESSER(evidence->busy, evidence->running);
-    if (evidence->role == ROLE_READER)
+    if (evidence->kind == KIND_READER)
         return uneven || order->files <= (uint64_t)count;
-    return evidence->role == ROLE_PROFILER && (uneven || order->totals.rows <= (uint64_t)count);
+    return evidence->kind == KIND_PROFILER && (uneven || order->totals.rows <= (uint64_t)count);
 }
 
 static void advise(const Evidence *evidence, Limit *limit) {
     const Run *run = evidence->run;
-    if (evidence->managed && evidence->role != ROLE_PROFILER) {
+    if (evidence->managed && evidence->kind != KIND_PROFILER) {
         if (run->order.totals.rows > run->order.files)
             WRITE(limit->advice, "it reads archives and record files alone; --schedule pipeline "
                                  "with --readers shares several out");
@@ -216,7 +215,7 @@ static void advise(const Evidence *evidence, Limit *limit) {
     } else if (is_undivided(evidence)) {
         limit->cause = CAUSE_UNDIVIDED;
         WRITE(limit->advice, "%s",
-              evidence->role == ROLE_READER
+              evidence->kind == KIND_READER
                   ? "a file or archive has one reader, so more --readers help only if you split "
                     "the largest into several"
               : evidence->managed && run->config->chunk > 1
@@ -233,16 +232,16 @@ static void advise(const Evidence *evidence, Limit *limit) {
 
 static void blame_stage(const Evidence *evidence, Limit *limit) {
     Buffer reason = {0};
-    Ranks ranks = evidence->ranks[evidence->role];
+    Ranks ranks = evidence->ranks[evidence->kind];
     buffer_format(&reason, "the %s%s", limit->stage, plural((uint64_t)ranks.count));
     if (evidence->run->crew->size == 1)
         buffer_format(&reason, ", with %.0f%% of the work of the one process",
-                      share_of_work(evidence, evidence->role));
+                      share_of_work(evidence, evidence->kind));
     else
         buffer_format(&reason, ", %sbusy %.0f%% of the time", ranks.count > 1 ? "at most " : "",
                       percent(evidence->busy));
     if (!evidence->managed && evidence->run->crew->size > 1 &&
-        evidence->run->crew->size < ROLE_COUNT && ranks.first == CHIEF)
+        evidence->run->crew->size < STAGE_KINDS && ranks.first == CHIEF)
         buffer_add(&reason, SPAN(" together with the other stages of rank 0"));
     if (evidence->node.cores && evidence->running < 0.7 * evidence->busy)
         buffer_format(&reason, ", but waiting for the disk or a core in %.0f%% of its work",
@@ -261,7 +260,7 @@ static bool lacks_cores(const Evidence *evidence) {
 
 Limit limit_find(const Run *run) {
     Evidence evidence = gather_evidence(run);
-    Limit limit = {CAUSE_STAGE, .stage = name_of(&evidence, evidence.role)};
+    Limit limit = {CAUSE_STAGE, .stage = name_of(&evidence, evidence.kind)};
     double after = evidence.seconds - evidence.before - evidence.during;
     if (after > GREATER(GREATER(evidence.before, evidence.during), 5 * SHORTEST_PASS))
         blame_finish(&evidence, after, &limit);

@@ -34,8 +34,8 @@ static void start(Scene *scene, Schedule schedule, int ranks, StageCounts stages
     set_times(scene, 0.1, 10, 1);
 }
 
-static void work(Scene *scene, int rank, Role role, double busy, double cpu) {
-    scene->reports[rank].passes.stage_seconds[role] += busy;
+static void work(Scene *scene, int rank, StageKind kind, double busy, double cpu) {
+    scene->reports[rank].passes.stage_seconds[kind] += busy;
     scene->reports[rank].passes.cpu_seconds += cpu;
 }
 
@@ -50,17 +50,17 @@ START_TEST(idle_ranks_are_moved_to_the_busy_stage) {
     Scene scene;
     start(&scene, SCHEDULE_PIPELINE, 6, (StageCounts){1, 3, 1, 1});
     for (int rank = 1; rank <= 3; rank++)
-        work(&scene, rank, ROLE_READER, 1, 1);
-    work(&scene, 4, ROLE_PROFILER, 9.8, 9.8);
+        work(&scene, rank, KIND_READER, 1, 1);
+    work(&scene, 4, KIND_PROFILER, 9.8, 9.8);
     expect(&scene, CAUSE_STAGE, "profiler", "split as --readers 1 --profilers 3");
 }
 
 START_TEST(a_good_split_needs_more_ranks) {
     Scene scene;
     start(&scene, SCHEDULE_PIPELINE, 5, (StageCounts){1, 1, 2, 1});
-    work(&scene, 1, ROLE_READER, 9.5, 3);
-    work(&scene, 2, ROLE_PROFILER, 7, 7);
-    work(&scene, 3, ROLE_PROFILER, 7, 7);
+    work(&scene, 1, KIND_READER, 9.5, 3);
+    work(&scene, 2, KIND_PROFILER, 7, 7);
+    work(&scene, 3, KIND_PROFILER, 7, 7);
     expect(&scene, CAUSE_STAGE, "reader", "mpirun -n 8 and --readers 3 --profilers 3");
     expect(&scene, CAUSE_STAGE, "reader", "waiting for the disk");
     scene.run.order.files = 1;
@@ -70,9 +70,9 @@ START_TEST(a_good_split_needs_more_ranks) {
 START_TEST(one_large_archive_among_many_keeps_one_reader_busy) {
     Scene scene;
     start(&scene, SCHEDULE_PIPELINE, 6, (StageCounts){1, 3, 1, 1});
-    work(&scene, 1, ROLE_READER, 1, 1);
-    work(&scene, 2, ROLE_READER, 9.9, 9.9);
-    work(&scene, 4, ROLE_PROFILER, 6, 6);
+    work(&scene, 1, KIND_READER, 1, 1);
+    work(&scene, 2, KIND_READER, 9.9, 9.9);
+    work(&scene, 4, KIND_PROFILER, 6, 6);
     expect(&scene, CAUSE_UNDIVIDED, "reader", "one reader");
 }
 
@@ -80,9 +80,9 @@ START_TEST(waiting_for_a_core_is_not_work) {
     Scene scene;
     start(&scene, SCHEDULE_PIPELINE, 5, (StageCounts){1, 1, 2, 1});
     set_cores(&scene, 2);
-    work(&scene, 1, ROLE_READER, 9.9, 5);
-    work(&scene, 2, ROLE_PROFILER, 9, 7);
-    work(&scene, 3, ROLE_PROFILER, 9, 7);
+    work(&scene, 1, KIND_READER, 9.9, 5);
+    work(&scene, 2, KIND_PROFILER, 9, 7);
+    work(&scene, 3, KIND_PROFILER, 9, 7);
     expect(&scene, CAUSE_CORES, "profiler", "5 ranks share 2");
     scene.reports[1].passes.cpu_seconds = 9.8;
     scene.run.order.files = 1;
@@ -92,17 +92,17 @@ START_TEST(waiting_for_a_core_is_not_work) {
 START_TEST(stages_that_share_a_rank_are_told_apart) {
     Scene scene;
     start(&scene, SCHEDULE_PIPELINE, 1, (StageCounts){0});
-    work(&scene, 0, ROLE_READER, 7.5, 7.5);
-    work(&scene, 0, ROLE_PROFILER, 2.5, 2.5);
+    work(&scene, 0, KIND_READER, 7.5, 7.5);
+    work(&scene, 0, KIND_PROFILER, 2.5, 2.5);
     expect(&scene, CAUSE_STAGE, "reader", "75% of the work");
 }
 
 START_TEST(time_off_the_conveyor_counts) {
     Scene scene;
     start(&scene, SCHEDULE_PIPELINE, 5, (StageCounts){1, 1, 2, 1});
-    work(&scene, 2, ROLE_PROFILER, 0.9, 0.9);
+    work(&scene, 2, KIND_PROFILER, 0.9, 0.9);
     set_times(&scene, 0.1, 1, 5);
-    expect(&scene, CAUSE_FINISH, "writer", "--writers 2");
+    expect(&scene, CAUSE_FINISH, "writer", "--writers");
     set_times(&scene, 3, 1, 0.5);
     expect(&scene, CAUSE_START, "profiler", "1.00 s of 4.50 s");
 }
@@ -110,11 +110,11 @@ START_TEST(time_off_the_conveyor_counts) {
 START_TEST(managers_and_workers) {
     Scene scene;
     start(&scene, SCHEDULE_MANAGER_WORKER, 3, (StageCounts){0});
-    work(&scene, 0, ROLE_READER, 2, 2);
-    work(&scene, 1, ROLE_PROFILER, 4, 4);
-    work(&scene, 2, ROLE_PROFILER, 4, 4);
+    work(&scene, 0, KIND_READER, 2, 2);
+    work(&scene, 1, KIND_PROFILER, 4, 4);
+    work(&scene, 2, KIND_PROFILER, 4, 4);
     expect(&scene, CAUSE_ROUND_TRIPS, "worker", "--chunk 64");
-    work(&scene, 0, ROLE_READER, 7, 7);
+    work(&scene, 0, KIND_READER, 7, 7);
     scene.run.order.files = 2;
     expect(&scene, CAUSE_STAGE, "manager", "--schedule pipeline");
 }

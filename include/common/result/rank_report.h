@@ -2,17 +2,16 @@
 #pragma once
 
 #include "common/base/tally.h"
+#include "common/flow/cost.h"
 #include "common/flow/crew.h"
 #include "common/result/report_cores.h"
 
-/* A manager counts as a reader, and a worker as a profiler. */
-typedef enum { ROLE_SCANNER, ROLE_READER, ROLE_PROFILER, ROLE_WRITER, ROLE_COUNT } Role;
-
-/* A rank's time on the conveyor, summed over a run's passes. */
+/* A rank's time on the conveyor, summed over a run's passes. A manager counts as a reader, and a
+ * worker as a profiler. */
 typedef struct {
     double start; /* of the first, on the rank's timeline */
     double seconds, cpu_seconds;
-    double stage_seconds[ROLE_COUNT]; /* in steps that did work */
+    double stage_seconds[STAGE_KINDS]; /* in steps that did work */
 } PassTimes;
 
 void pass_times_start(PassTimes *times, Crew *crew);
