@@ -1,4 +1,4 @@
-/* What a run found, as against how it went. */
+/* What went wrong: with the input, and in classifying it. */
 #include "common/result/report.h"
 
 #include "common/result/page.h"
@@ -6,102 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum {
-    TOP_COLUMNS = 25,
-    PROBLEMS_SHOWN = 100, /* of each severity */
-    CLASSES_SHOWN = 60,
-    /* The chief reads alone, so of a larger journal it takes this much, in even slices. */
-    SAMPLE_BYTES = 256 << 20,
-    SAMPLE_SLICES = 64,
-};
-
-typedef struct {
-    Span name;
-    double sum;
-    uint64_t documents;
-} Column;
-
-typedef struct {
-    Column *columns;
-    size_t count;
-    bool labels;
-    uint64_t rows;
-    RowRoom room;
-} Sums;
-
-static bool add_row(void *context, const Item *item, Position position, Error *error) {
-    (void)position, (void)error;
-    Sums *sums = context;
-    if (item->kind != ITEM_ROW)
-        return true;
-    Row row = item_row(item, &sums->room);
-    for (size_t at = 0; at < row.size && row.columns[at] < sums->count; at++) {
-        sums->columns[row.columns[at]].sum += sums->labels ? 1 : row_value(&row, at);
-        sums->columns[row.columns[at]].documents++;
-    }
-    sums->rows++;
-    return true;
-}
-
-static bool sum_columns(Sums *sums, const Rows *rows, Error *error) {
-    uint64_t stride = rows->order->journal_bytes / SAMPLE_BYTES + 1;
-    uint64_t slices = stride > 1 ? SAMPLE_SLICES * stride : 1;
-    bool good = true;
-    for (uint64_t slice = 0; good && slice < slices; slice += stride)
-        good = order_visit(rows->order, rows->journals, (Slice){slice, slices}, add_row, sums,
-                           rows->pulse, error);
-    row_room_free(&sums->room);
-    return good;
-}
-
-static int by_sum(const void *first, const void *second) {
-    const Column *a = first, *b = second;
-    if (fabs(a->sum) != fabs(b->sum))
-        return fabs(a->sum) < fabs(b->sum) ? 1 : -1;
-    return span_compare(a->name, b->name);
-}
-
-static void add_columns(Buffer *page, const Sums *sums) {
-    page_start_table(page, sums->labels ? "<Label|Documents|<" : "<Term|Total|Documents|<");
-    for (const Column *column = sums->columns;
-         column < sums->columns + LESSER(sums->count, TOP_COLUMNS); column++) {
-        buffer_add(page, SPAN("<tr><td class=text>"));
-        page_add_text(page, column->name);
-        if (column->sum < 0 || column->sum > 0x1p53 || column->sum != floor(column->sum))
-            buffer_format(page, "<td>%.6g", column->sum);
-        else if (!sums->labels)
-            buffer_format(page, "<td>%s", count_figure((uint64_t)column->sum).text);
-        buffer_format(page, "<td>%s<td class=bar>", count_figure(column->documents).text);
-        page_add_bar(page, "busy", fabs(column->sum) / GREATER(fabs(sums->columns->sum), 1e-300));
-    }
-    buffer_add(page, SPAN("</table>\n"));
-}
-
-bool report_add_top_columns(Buffer *page, const Rows *rows, Span names, bool labels, Error *error) {
-    ARRAY(Column) columns = {0};
-    while (names.size)
-        ARRAY_PUSH(columns, (Column){.name = span_cut(&names, '\n')});
-    if (columns.count == 0)
-        return true;
-    Sums sums = {columns.items, columns.count, .labels = labels};
-    bool good = sum_columns(&sums, rows, error);
-    sums.count = 0;
-    for (size_t at = 0; at < columns.count; at++)
-        if (columns.items[at].documents)
-            columns.items[sums.count++] = columns.items[at];
-    qsort(columns.items, sums.count, sizeof *columns.items, by_sum);
-    char *note = memory_format("%s of %s occur in %s%s document%s.%s",
-                               count_figure(sums.count).text, count_figure(columns.count).text,
-                               sums.rows < rows->order->totals.rows ? "an even sample of " : "",
-                               count_figure(sums.rows).text, plural(sums.rows),
-                               labels ? "" : " Totals are before --weight.");
-    page_add_heading(page, labels ? "Labels" : "Top terms", note);
-    if (sums.count)
-        add_columns(page, &sums);
-    free(note);
-    free(columns.items);
-    return good;
-}
+enum { PROBLEMS_SHOWN = 100 /* of each severity */, CLASSES_SHOWN = 60 };
 
 typedef struct {
     Buffer errors, warnings;

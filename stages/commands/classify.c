@@ -147,7 +147,8 @@ static int make_labels(Classifier *self) {
                        .format = FORMAT_LABELS,
                        .labelled = config_names_labels(config),
                        .review = review_labels,
-                       .context = &review};
+                       .context = &review,
+                       .evaluation = &review.evaluation};
     Buffer names = {0};
     if (run->crew->rank == CHIEF)
         describe(self, &product, &names);

@@ -71,7 +71,7 @@ static void publish(Run *run, const Product *product, const char *problems_path)
     if (run->config->command != COMMAND_BENCH)
         say_problems(run, problems_path);
     Findings findings = {product->columns, product->format == FORMAT_LABELS, product->warnings,
-                         product->evaluation};
+                         .evaluation = product->evaluation};
     bool good = (!product->review || product->review(product->context, run, &error)) &&
                 run_json_write(run, product, &error) && watch_write(run, &findings, &error);
     if (!crew_check(crew, good, &error) || crew->stopped)

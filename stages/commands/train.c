@@ -11,6 +11,7 @@
 #include "stages/commands/summary.h"
 #include "stages/commands/train_report.h"
 #include "stages/commands/vocab_pass.h"
+#include "stages/commands/watch.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -210,7 +211,8 @@ static void publish(Training *training) {
     WholeFile *output = &training->output;
     say_problems(run, NULL);
     Error error;
-    bool good = !run->crew->stopped &&
+    Findings findings = {training->glossary.columns, .warnings = training->glossary.warnings};
+    bool good = !run->crew->stopped && watch_write(run, &findings, &error) &&
                 whole_file_start(output, memory_format("%s/model", run->paths.work), &error);
     if (good)
         model_encode(model, &output->spool.pending);
@@ -223,6 +225,7 @@ static void publish(Training *training) {
         SPAN_ARGS(choice_name(METHOD_NAMES, model->method)),
         count_figure(name_set_count(&model->classes)).text, count_figure(model->terms).text,
         plural(model->terms), bytes_figure((double)output->spool.written).text);
+    say_watch(run);
 }
 
 int command_train(Crew *crew, const Config *config) {

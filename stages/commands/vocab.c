@@ -6,6 +6,7 @@
 #include "common/result/whole_file.h"
 #include "stages/commands/summary.h"
 #include "stages/commands/vocab_pass.h"
+#include "stages/commands/watch.h"
 
 typedef struct {
     Run run;
@@ -14,6 +15,7 @@ typedef struct {
     WholeFile list, statistics;
     Buffer line;
     uint64_t list_bytes;
+    Ranking ranking;
 } Vocab;
 
 static bool check_outputs(const Vocab *vocab, Error *error) {
@@ -40,6 +42,7 @@ static bool write_term(void *context, const TermCount *term, Error *error) {
     buffer_add(line, term->term);
     buffer_add_byte(line, '\n');
     vocab->list_bytes += line->size;
+    ranking_offer(&vocab->ranking, term->term, (double)term->count, term->documents);
     if (!spool_add(&vocab->list.spool, buffer_span(line), error))
         return false;
     if (!vocab->statistics.path)
@@ -56,6 +59,7 @@ static void say_result(const Vocab *vocab) {
         count_figure(size->distinct).text, plural(size->distinct));
     if (vocab->statistics.path)
         say("wrote %s", vocab->statistics.path);
+    say_watch(&vocab->run);
     if (vocab->list_bytes > DICTIONARY_MOST_BYTES)
         say("warning: a dictionary may have at most %d MiB; keep fewer terms with --min-df or "
             "--max-terms",
@@ -67,10 +71,13 @@ static void publish(Vocab *vocab) {
     WholeFile *statistics = vocab->statistics.path ? &vocab->statistics : NULL;
     Error error;
     say_problems(&vocab->run, NULL);
-    bool good = !crew->stopped && whole_file_close(&vocab->list, &error) &&
-                (!statistics || (whole_file_close(statistics, &error) &&
-                                 whole_file_publish(statistics, &error))) &&
-                whole_file_publish(&vocab->list, &error);
+    vocab->ranking.documents = vocab->run.order.totals.rows;
+    bool good =
+        !crew->stopped && watch_write(&vocab->run, &(Findings){.terms = &vocab->ranking}, &error) &&
+        whole_file_close(&vocab->list, &error) &&
+        (!statistics ||
+         (whole_file_close(statistics, &error) && whole_file_publish(statistics, &error))) &&
+        whole_file_publish(&vocab->list, &error);
     if (crew_check(crew, good, &error) && !vocab->run.config->quiet)
         say_result(vocab);
 }

@@ -2,7 +2,6 @@
 
 #include "common/base/printable.h"
 #include "common/result/page.h"
-#include "common/result/report.h"
 #include "stages/commands/limit.h"
 #include "stages/commands/options.h"
 
@@ -58,9 +57,11 @@ static bool write_report(Run *run, const Recording *recording, const Findings *f
     report_add_supersteps(&page, recording);
     if (findings->evaluation)
         report_add_confusions(&page, findings->evaluation);
-    bool good = report_add_top_columns(&page, &rows, findings->columns, findings->labels, error) &&
-                report_add_problems(&page, &rows, findings->warnings, error) &&
-                page_finish(&page, path, error);
+    Ranking ranking = {.labels = findings->labels};
+    bool good = !findings->columns.size || ranking_count(&ranking, &rows, findings->columns, error);
+    report_add_ranking(&page, findings->terms ? findings->terms : &ranking);
+    good = good && report_add_problems(&page, &rows, findings->warnings, error) &&
+           page_finish(&page, path, error);
     buffer_free(&page);
     return good;
 }

@@ -28,4 +28,4 @@ def open_page(path):
 
 def table_under(page, heading):
     rows = page.xpath(f"//h2[.='{heading}']/following::table[1]/tbody/tr")
-    return [[cell.text_content().strip() for cell in row] for row in rows]
+    return [["".join(cell.itertext()).strip() for cell in row] for row in rows]

@@ -3,6 +3,7 @@ import collections
 import json
 import os
 
+import html5lib
 import pytest
 
 from browser import open_page, table_under
@@ -71,3 +72,23 @@ def test_the_report_in_a_browser(docmill, corpus):
     assert sorted(table_under(page, "Problems")) == sorted(
         [problem["severity"], problem["name"], problem["problem"]] for problem in result.problems)
     assert f"in/{MARKUP}.txt.gz" in [problem["name"] for problem in result.problems]
+
+
+@pytest.mark.sanitized
+def test_reports_on_learning(docmill):
+    docmill.write({f"in/{label}/{number}.txt": f"the the {word} filler{number}"
+                   for label, word in [("<b>", "boat"), ("plain", "land")] for number in range(4)})
+
+    def page_of(command, name):
+        docmill(f"{command} --trace --report", ranks=4)
+        assert json.loads((docmill.folder / f"{name}trace.json").read_text())["traceEvents"]
+        return html5lib.parse((docmill.folder / f"{name}report.html").read_text(), "lxml", False)
+
+    for command, output in ("vocab", "terms.txt"), ("train", "model"):
+        page = page_of(f"{command} in -o {output}", f"{output}.")
+        assert table_under(page, "Top terms")[0][:3] == ["the", "16", "8"]
+    docmill.write({"in/plain/odd.txt": "boat"})
+    page = page_of("classify in -m model --evaluate -o out", "out/")
+    assert [row[:3] for row in table_under(page, "Confusion matrix")] == [
+        ["<b>", "4", ""], ["plain", "1", "4"]]
+    assert [row[:2] for row in table_under(page, "Labels")] == [["<b>", "5"], ["plain", "4"]]

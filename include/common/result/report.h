@@ -1,4 +1,4 @@
-/* The sections of a run's report. Each adds itself to a page.h page, or nothing if it is empty. */
+/* The sections of a run's report. Each adds itself to a page of page.h. */
 #pragma once
 
 #include "common/learn/evaluation.h"
@@ -18,9 +18,29 @@ typedef struct {
     Pulse pulse;
 } Rows;
 
-/* The columns with the largest sums or, for `labels`, with the most documents. `names` has one a
- * line. */
-bool report_add_top_columns(Buffer *page, const Rows *rows, Span names, bool labels, Error *error);
+enum { RANKED = 25, RANKED_NAME = 200 };
+
+typedef struct {
+    char name[RANKED_NAME]; /* cut to fit */
+    size_t name_size;
+    double sum;
+    uint64_t documents;
+} Ranked;
+
+/* The terms or labels with the sums furthest from zero. All zeros is an empty ranking. */
+typedef struct {
+    Ranked top[RANKED];
+    size_t count;
+    uint64_t offered, documents;
+    bool labels, sampled;
+} Ranking;
+
+void ranking_offer(Ranking *ranking, Span name, double sum, uint64_t documents);
+
+/* Offers the rows' columns. `names` has one a line. A label's sum is its number of documents. */
+bool ranking_count(Ranking *ranking, const Rows *rows, Span names, Error *error);
+
+void report_add_ranking(Buffer *page, const Ranking *ranking);
 
 /* `warnings` are encoded Warnings, which come first. */
 bool report_add_problems(Buffer *page, const Rows *rows, Span warnings, Error *error);

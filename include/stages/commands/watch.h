@@ -1,14 +1,15 @@
 /* The timing files that --trace and --report ask for. */
 #pragma once
 
-#include "common/learn/evaluation.h"
+#include "common/result/report.h"
 #include "stages/commands/run.h"
 
 /* What a report says of the result. A part that is zeros is left out. */
 typedef struct {
-    Span columns;  /* of the rows in the journals: their names, each ending in a line feed */
-    bool labels;   /* a row's one column is its label */
-    Span warnings; /* encoded Warnings */
+    Span columns;         /* of the rows in the journals: their names, each ending in a line feed */
+    bool labels;          /* a row's one column is its label */
+    Span warnings;        /* encoded Warnings */
+    const Ranking *terms; /* where there are no columns */
     const Evaluation *evaluation;
 } Findings;
 
