@@ -5,6 +5,8 @@
 #include "common/learn/user_table.h"
 
 #include <stdlib.h>
+#include <unicase.h>
+#include <uninorm.h>
 
 /* The likeliest first. */
 static const char *const NAME_HEADINGS[] = {
@@ -36,6 +38,15 @@ typedef struct {
     size_t name, label, first_row;
 } Columns;
 
+static bool has_repeats(const Table *table, size_t column) {
+    NameSet seen = {0};
+    bool found = false;
+    for (size_t row = 0; row < table->rows.count && !found; row++)
+        found = name_set_add(&seen, table_cell(table, row, column)) != row;
+    name_set_free(&seen);
+    return found;
+}
+
 /* Where just two columns have anything in the first row, one heading is enough, or none. */
 static bool choose_columns(const Table *table, Columns *columns) {
     size_t name = find_column(table, NAME_HEADINGS), label = find_column(table, LABEL_HEADINGS);
@@ -48,16 +59,52 @@ static bool choose_columns(const Table *table, Columns *columns) {
     for (size_t column = 0, found = 0; table->width > 2 && found < 2; column++)
         if (table_cell(table, 0, column).size)
             both[found++] = column;
-    bool reversed = label == both[0] || name == both[1];
+    bool reversed =
+        label == both[0] || name == both[1] ||
+        (!columns->first_row && has_repeats(table, both[0]) && !has_repeats(table, both[1]));
     /* `a.txt,topic` is no header. A header that is taken for a row merely names no document. */
     *columns = (Columns){both[reversed], both[!reversed], name != NO_COLUMN};
     return true;
 }
 
+void label_compose(Buffer *out, Span bytes) {
+    out->size = 0;
+    add_as_utf8(out, bytes);
+    unsigned bits = 0;
+    for (size_t at = 0; at < out->size; at++)
+        bits |= (uint8_t)out->data[at];
+    if (bits < 0x80)
+        return;
+    size_t size;
+    uint8_t *composed =
+        memory_checked(u8_normalize(UNINORM_NFC, (uint8_t *)out->data, out->size, NULL, &size));
+    out->size = 0;
+    buffer_append(out, composed, size);
+    free(composed);
+}
+
+bool labels_look_alike(const NameSet *labels, Span *first, Span *second) {
+    NameSet plain = {0};
+    bool found = false;
+    for (size_t at = 0; at < name_set_count(labels) && !found; at++) {
+        *second = name_set_at(labels, at);
+        size_t size;
+        char *folded = memory_checked(u8_casefold((const uint8_t *)second->data, second->size, NULL,
+                                                  UNINORM_NFKC, NULL, &size));
+        Span text = span_trim((Span){folded, size});
+        text.size -= span_ends_nocase(text, ".0") ? 2 : span_ends_nocase(text, ".");
+        size_t earlier = name_set_add(&plain, text);
+        *first = name_set_at(labels, earlier);
+        found = earlier != at;
+        free(folded);
+    }
+    name_set_free(&plain);
+    return found;
+}
+
 /* Drops empty and `.` parts, and takes `\` for `/`, as tables from Windows have it. */
 static Span tidy_name(Span name, Buffer *room) {
-    room->size = 0;
-    add_as_utf8(room, name);
+    label_compose(room, name);
     char *text = room->data;
     size_t size = 0, start = 0;
     for (size_t at = 0; at <= room->size; at++) {

@@ -52,8 +52,7 @@ static Span find_label(Labeller *labeller, const Prose *prose) {
 static Span label_of(void *context, const Prose *prose) {
     Labeller *labeller = context;
     Buffer *label = &labeller->label;
-    label->size = 0;
-    add_as_utf8(label, find_label(labeller, prose));
+    label_compose(label, find_label(labeller, prose));
     for (size_t at = 0; at < label->size; at++)
         if (label->data[at] == '\n' || label->data[at] == '\r')
             label->data[at] = ' ';

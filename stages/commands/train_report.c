@@ -19,6 +19,11 @@ void say_class_sizes(const ClassSizes *classes, const NameSet *sorted) {
     }
     if (count > CLASSES_SAID)
         say("  and %s more", count_figure(count - CLASSES_SAID).text);
+    Span first, second;
+    if (labels_look_alike(sorted, &first, &second))
+        say("warning: \"%.*s\" and \"%.*s\" are separate classes; if they are one, spell them "
+            "alike",
+            SPAN_ARGS(first), SPAN_ARGS(second));
     if (single)
         say("warning: %s class%s one document only; check for stray files and misspelt labels",
             count_figure(single).text, single == 1 ? " has" : "es have");

@@ -83,6 +83,13 @@ def test_says_classes_and_strongest_terms(docmill):
     assert "one document only" in said
 
 
+def test_spellings_of_a_label(docmill):
+    docmill.write({"two/e\u0301.txt": "a", "two/b.txt": "b", "two/c.txt": "c",
+                   "t.csv": "\u00e9.txt,caf\u00e9\nb.txt,cafe\u0301\nc.txt,CAF\u00c9\n"})
+    said = docmill("train two --labels t.csv -o model").stderr
+    assert "  caf\u00e9: 2\n" in said and '"CAF\u00c9" and "caf\u00e9" are separate' in said
+
+
 @pytest.mark.sanitized
 def test_every_source_of_labels_gives_the_same_model(docmill):
     expected = model_of(docmill, "in")
@@ -94,6 +101,7 @@ def test_every_source_of_labels_gives_the_same_model(docmill):
                               for name, label in pairs)
     tables = [table("name,label\n", "./in/{name},{label}"),
               table("", "{bare},{label}"),
+              table("", "{label}|{name}"),
               table("\ufeffMy labels;\r\n;\r\nClass;File\r\n", '"{label}"; {back}', "\r\n"),
               table("note\tID\tLabel\n", "x\t{stem}\t{label}").encode("utf-16")]
     for content in tables:

@@ -23,5 +23,11 @@ static inline Span label_table_label(const LabelTable *table, size_t number) {
     return name_set_at(&table->classes, table->class_of.items[number]);
 }
 
+/* Replaces `out` with the bytes as UTF-8 in composed form, since macOS decomposes file names. */
+void label_compose(Buffer *out, Span bytes);
+
+/* Finds two labels that differ only in letter case, width, or a final `.` or `.0`. */
+bool labels_look_alike(const NameSet *labels, Span *first, Span *second);
+
 /* The name of the folder `level` steps above a document, or nothing where its name shows none. */
 Span label_from_folder(Span document, uint64_t level);
