@@ -12,14 +12,18 @@ docmill() {
 show() {
     echo
     echo "$1:"
-    tr -d '\r' <"$1" | awk -F, '{
-        printf "  %-42s", $1
-        for (cell = 2; cell <= NF; cell++) {
-            if (NR == 1) width[cell] = length($cell) + 2
-            printf "%" width[cell] "s", $cell
+    awk -F, '
+        { sub(/\r$/, "") }
+        NR == FNR {
+            for (cell = 2; cell <= NF; cell++)
+                if (length($cell) > width[cell]) width[cell] = length($cell)
+            next
         }
-        print ""
-    }'
+        {
+            printf "  %-42s", $1
+            for (cell = 2; cell <= NF; cell++) printf "  %" width[cell] "s", $cell
+            print ""
+        }' "$1" "$1"
 }
 
 mkdir -p "$out"
