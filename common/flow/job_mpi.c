@@ -20,8 +20,11 @@ bool mpi_check_launcher(const Wire *wire, Error *error) {
         GREATER(number_in_environment("PMI_SIZE"), number_in_environment("OMPI_COMM_WORLD_SIZE"));
     if (wire->size > 1 || launched <= 1)
         return true;
-    if (number_in_environment("PMI_RANK") || number_in_environment("OMPI_COMM_WORLD_RANK"))
+    if (number_in_environment("PMI_RANK") || number_in_environment("OMPI_COMM_WORLD_RANK")) {
+        /* Open MPI's launcher kills all when one fails, so the first gets time to speak. */
+        usleep(500000);
         return FAIL(error, "%s", "");
+    }
     Buffer library = {0};
     mpi_describe(&library);
     error_set(error,

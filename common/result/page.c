@@ -43,9 +43,11 @@ static const char STYLE[] =
     ".lanes span:nth-child(3n){text-align:right;color:var(--soft)}\n"
     ".lanes svg{width:100%;display:block;shape-rendering:crispEdges}\n"
     ".lanes text{fill:var(--soft);font-size:12px}.lanes line{stroke:var(--soft)}\n"
-    ".axis{overflow:visible}details{margin:6px 0}summary{cursor:pointer;color:var(--soft)}\n"
-    ".matrix{width:auto}.matrix td{min-width:18px;padding:4px 6px}\n"
-    ".matrix thead th{writing-mode:vertical-rl;text-align:right;padding:6px 2px}\n";
+    ".axis{overflow:visible}details{margin:8px 0}details "
+    "details{margin-left:16px}summary{cursor:pointer;color:var(--soft)}\n"
+    ".matrix{width:auto;font-size:12px}.matrix td{min-width:16px;padding:5px 4px}\n"
+    ".matrix th{font-size:12px}.matrix thead "
+    "th{writing-mode:vertical-rl;text-align:right;padding:6px 2px}\n";
 
 void page_add_text(Buffer *page, Span text) {
     Buffer shown = {0};

@@ -78,6 +78,17 @@ static void *copy_of(Span bytes) {
     return bytes.size ? memcpy(memory_resize(NULL, bytes.size, 1), bytes.data, bytes.size) : NULL;
 }
 
+/* A team counts all since its last sync as work, also the steps of the rank's other teams. */
+static void separate_steps(StepCost *steps, size_t count) {
+    for (size_t at = 1; at < count; at++) {
+        const StepCost *last = &steps[at - 1];
+        double start =
+            GREATER(steps[at].start, last->start + last->work_seconds + last->wait_seconds);
+        steps[at].work_seconds = GREATER(steps[at].work_seconds - (start - steps[at].start), 0);
+        steps[at].start = start;
+    }
+}
+
 static void decode(RankReport *report, Span encoded) {
     Cursor in = {encoded, false};
     report->arrived = true;
@@ -92,6 +103,7 @@ static void decode(RankReport *report, Span encoded) {
     Span steps = get_span(&in);
     report->steps = copy_of(steps);
     report->step_count = steps.size / sizeof(StepCost);
+    separate_steps(report->steps, report->step_count);
     report->clock_offset = get_double(&in);
     tally_add_encoded(&report->passed_over, in.rest);
 }

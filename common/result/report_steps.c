@@ -107,8 +107,7 @@ static void add_shares(Buffer *page, const Superstep *step) {
         longest = GREATER(longest, share->cost.work_seconds + share->cost.wait_seconds);
     buffer_add(page, SPAN("<details><summary>"));
     add_name(page, step);
-    buffer_format(page, ", rank by rank (predicted %s)</summary>",
-                  fine_time_figure(step->predicted).text);
+    buffer_format(page, " (predicted %s)</summary>", fine_time_figure(step->predicted).text);
     page_start_table(page, "Rank|Work|Bytes in|Bytes out|Wait|<");
     for (const Share *share = step->shares.items; share < end; share++) {
         const StepCost *cost = &share->cost;
@@ -145,9 +144,11 @@ void report_add_supersteps(Buffer *page, const Recording *recording) {
     page_add_heading(page, "Supersteps", note);
     free(note);
     add_overview(page, &all);
+    buffer_add(page, SPAN("<details><summary>Each rank's work, bytes and wait</summary>\n"));
     for (size_t at = 0; at < all.count; at++) {
         add_shares(page, &all.items[at]);
         free(all.items[at].shares.items);
     }
+    buffer_add(page, SPAN("</details>\n"));
     free(all.items);
 }

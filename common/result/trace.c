@@ -92,21 +92,16 @@ static void add_fill(const Track *track, const Timeline *timeline) {
     }
 }
 
-/* A rank in two teams starts a step of one while it syncs the other. Slices on a track must not
- * cross, so each starts no earlier than the last has ended. */
 static void add_supersteps(const Track *track, const RankReport *report) {
-    double last_end = 0;
     for (const StepCost *step = report->steps; step < report->steps + report->step_count; step++) {
-        double sync = GREATER(step->start + step->work_seconds, last_end);
-        start_slice(track, SUPERSTEP_TRACK, step->name, GREATER(step->start, last_end),
-                    sync + step->wait_seconds);
+        double sync = step->start + step->work_seconds, end = sync + step->wait_seconds;
+        start_slice(track, SUPERSTEP_TRACK, step->name, step->start, end);
         buffer_format(track->out,
                       ",\"args\":{\"work_seconds\":%.6f,\"wait_seconds\":%.6f,\"bytes_in\":%" PRIu64
                       ",\"bytes_out\":%" PRIu64 ",\"steps\":%" PRIu64 "}}",
                       step->work_seconds, step->wait_seconds, step->bytes_in, step->bytes_out,
                       step->steps);
-        last_end = sync + step->wait_seconds;
-        start_slice(track, SUPERSTEP_TRACK, "sync", sync, last_end);
+        start_slice(track, SUPERSTEP_TRACK, "sync", sync, end);
         buffer_add_byte(track->out, '}');
     }
 }

@@ -99,6 +99,10 @@ static double share_of_work(const Evidence *evidence, StageKind kind) {
     return percent(evidence->work[kind] / GREATER(sum_of(evidence->work), 1e-9));
 }
 
+static bool has_reader_for_each_file(const Evidence *evidence) {
+    return evidence->run->order.files <= (uint64_t)evidence->ranks[KIND_READER].count;
+}
+
 static void blame_start(const Evidence *evidence, Limit *limit) {
     limit->cause = CAUSE_START;
     WRITE(limit->reason,
@@ -111,15 +115,15 @@ static void blame_finish(const Evidence *evidence, double after, Limit *limit) {
     const Run *run = evidence->run;
     limit->cause = CAUSE_FINISH;
     limit->stage = name_of(evidence, run->scratch ? KIND_PROFILER : KIND_WRITER);
-    WRITE(limit->reason, "%s%s took %s of %s, after the last document",
-          run->scratch        ? ""
-          : evidence->managed ? "the manager; "
-                              : "the writers; ",
-          run->scratch ? "merging and learning" : "laying out and syncing the result",
-          time_figure(after).text, time_figure(evidence->seconds).text);
+    const char *what = run->config->command == COMMAND_TRAIN ? "merging terms and learning"
+                       : run->scratch                        ? "merging terms"
+                       : evidence->managed                   ? "the manager's layout of the result"
+                                                             : "the writers' layout of the result";
+    WRITE(limit->reason, "%s, which took %s of %s", what, time_figure(after).text,
+          time_figure(evidence->seconds).text);
     if (run->scratch)
-        WRITE(limit->advice, "fewer terms (--min-df, --max-terms) shorten it, and --report shows "
-                             "its supersteps");
+        WRITE(limit->advice, "more ranks share that if they have cores, and fewer terms (--min-df, "
+                             "--max-terms) shorten it");
     else
         WRITE(limit->advice, "%s would share that, as far as the cores and the disk allow%s",
               evidence->managed ? "--schedule pipeline" : "more ranks or --writers",
@@ -134,6 +138,8 @@ static void blame_cores(const Evidence *evidence, Limit *limit) {
           evidence->node.ranks, evidence->node.cores, limit->stage, share_of_work(evidence, kind));
     if (evidence->managed)
         WRITE(limit->advice, "more cores would help, and a larger --chunk saves messages");
+    else if (kind == KIND_READER && has_reader_for_each_file(evidence))
+        WRITE(limit->advice, "more cores would help; --readers would not, as an archive has one");
     else
         WRITE(limit->advice, "more ranks or --%ss help only with more cores", limit->stage);
 }
@@ -199,7 +205,7 @@ static bool is_undivided(const Evidence *evidence) {
     double mean = evidence->work[evidence->kind] / count / evidence->during;
     bool uneven = count > 1 && mean < 0.6 * LESSER(evidence->busy, evidence->running);
     if (evidence->kind == KIND_READER)
-        return uneven || order->files <= (uint64_t)count;
+        return uneven || has_reader_for_each_file(evidence);
     return evidence->kind == KIND_PROFILER && (uneven || order->totals.rows <= (uint64_t)count);
 }
 
