@@ -1,0 +1,62 @@
+#include "unit/unit.h"
+
+#include "common/base/sorter.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { PAIRS = 3000 };
+
+typedef struct {
+    char key[8];
+    size_t size, number;
+} Pair;
+
+static int by_key_then_number(const void *left, const void *right) {
+    const Pair *a = left, *b = right;
+    int order = span_compare((Span){a->key, a->size}, (Span){b->key, b->size});
+    return order ? order : (a->number > b->number) - (a->number < b->number);
+}
+
+START_TEST(the_order_is_stable_for_any_memory) {
+    static const size_t MEMORY[] = {1, 500, 20000, 1 << 24};
+    Random random = {(uint64_t)_i};
+    Pair *pairs = memory_zeroed(PAIRS, sizeof *pairs);
+    Sorter *sorter = sorter_create("spill", MEMORY[_i], (Pulse){0});
+    Error error;
+    for (Pair *pair = pairs; pair < pairs + PAIRS; pair++) {
+        pair->number = (size_t)(pair - pairs);
+        pair->size = random_below(&random, sizeof pair->key);
+        for (size_t at = 0; at < pair->size; at++)
+            pair->key[at] = "\0a\xff"[random_below(&random, 3)];
+        ck_assert(sorter_add(sorter, (Span){pair->key, pair->size},
+                             (Span){(const char *)pair, sizeof *pair}, &error));
+    }
+    ck_assert_int_eq(access("spill", F_OK) == 0, MEMORY[_i] < 1 << 24);
+    qsort(pairs, PAIRS, sizeof *pairs, by_key_then_number);
+    Span key, value;
+    for (const Pair *pair = pairs; pair < pairs + PAIRS; pair++)
+        ck_assert(sorter_next(sorter, &key, &value, &error) == SORTER_PAIR &&
+                  span_equal(key, (Span){pair->key, pair->size}) &&
+                  memcmp(value.data + offsetof(Pair, number), &pair->number, sizeof pair->number) ==
+                      0);
+    ck_assert(sorter_next(sorter, &key, &value, &error) == SORTER_END);
+    sorter_free(sorter);
+    ck_assert(access("spill", F_OK) != 0);
+    free(pairs);
+}
+END_TEST
+
+START_TEST(a_spill_that_fails_names_its_file) {
+    Sorter *sorter = sorter_create("missing/spill", 1, (Pulse){0});
+    Error error;
+    ck_assert(!sorter_add(sorter, SPAN("a"), SPAN(""), &error) &&
+              strstr(error.message, "missing/spill"));
+    sorter_free(sorter);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, the_order_is_stable_for_any_memory, 0, 4);
+    tcase_add_test(tests, a_spill_that_fails_names_its_file);
+}
