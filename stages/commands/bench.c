@@ -258,8 +258,9 @@ static int lead(Session *session) {
     Error error;
     if (!all_can_be_read_again(session->config, &error))
         crew_fail(crew, STATUS_USAGE, &error);
-    else if (crew_check(crew, make_scratch(session, &error), &error) && warm_up(session) &&
-             run_rounds(session) && team_sync(session->world, "start run"))
+    else if (!make_scratch(session, &error))
+        crew_fail(crew, STATUS_FAILED, &error);
+    else if (warm_up(session) && run_rounds(session) && team_sync(session->world, "start run"))
         crew_check(crew, present(session, &error), &error);
     remove_scratch(session);
     outcome_free(&session->first);

@@ -200,13 +200,13 @@ static void advise_split(const Evidence *evidence, Limit *limit) {
 
 /* Whether the busiest rank had work that the others of its stage could not have shared. */
 static bool is_undivided(const Evidence *evidence) {
-    const Order *order = &evidence->run->order;
+    uint64_t documents = evidence->run->order.totals.rows;
     int count = evidence->ranks[evidence->kind].count;
     double mean = evidence->work[evidence->kind] / count / evidence->during;
     bool uneven = count > 1 && mean < 0.6 * LESSER(evidence->busy, evidence->running);
     if (evidence->kind == KIND_READER)
         return uneven || has_reader_for_each_file(evidence);
-    return evidence->kind == KIND_PROFILER && (uneven || order->totals.rows <= (uint64_t)count);
+    return evidence->kind == KIND_PROFILER && (uneven || documents <= (uint64_t)count);
 }
 
 static void advise(const Evidence *evidence, Limit *limit) {

@@ -13,7 +13,8 @@ static RankReport *random_reports(int count, double seconds) {
     for (RankReport *report = reports; report < reports + count; report++) {
         report->timeline = NEW(Timeline);
         report->clock_offset = report == reports ? 0 : (random_share(&random) - 0.5) * seconds / 10;
-        for (double now = 0; now < seconds; now += random_share(&random) * seconds / 1000)
+        double now = 0;
+        while ((now += random_share(&random) * seconds / 1000) < seconds)
             timeline_extend(report->timeline, now, random_below(&random, ACTIVITY_COUNT),
                             random_share(&random));
     }

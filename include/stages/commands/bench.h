@@ -66,7 +66,7 @@ typedef struct {
 } Score;
 
 /* Rates are a second's. A speed-up compares runs of the same round. */
-Score bench_score(const Bench *bench, size_t contender);
+Score bench_score(const Bench *bench, size_t number);
 size_t bench_fastest(const Bench *bench);
 
 /* What was run, which way won, and what to beware of: a sentence a line. */
