@@ -3,6 +3,7 @@
 #include "common/base/random.h"
 #include "common/base/stopwatch.h"
 #include "common/corpus/naming.h"
+#include "common/corpus/read_ahead.h"
 #include "common/match/counter.h"
 #include "common/result/mill.h"
 
@@ -10,7 +11,7 @@
 #include <stdlib.h>
 
 enum {
-    NEIGHBOURS = 16, /* documents are read in runs, as a reader meets them */
+    NEIGHBOURS = 32, /* documents are read in runs, as a reader meets them */
     MOST_CUT_FILES = 8,
     BATCHES_IN_FLIGHT = 8, /* a reader's next buffer has left the cache, and so must the sample's */
     OPENING_BYTES = 512,   /* so that tiny files use up the sample too */
@@ -21,6 +22,7 @@ typedef struct {
     Sample *sample;
     Packer *packer;
     Mill *mill;
+    ReadAhead ahead;
     Buffer batches[BATCHES_IN_FLIGHT], *batch; /* the last one */
     Stopwatch watch;
     Load *measured;
@@ -154,6 +156,22 @@ static size_t *shuffled(size_t count) {
     return order;
 }
 
+/* As a reader does with a task, but only for the files that the sample has room for. */
+static void ask_ahead(Sampler *self, const CensusEntry *entries, size_t count, uint64_t room) {
+    Buffer task = {0};
+    for (size_t at = 0; at < count && entries[at].bytes <= room; at++) {
+        Found file = census_found(self->request->census, &entries[at]);
+        found_encode(&file, &task);
+        room -= file.bytes;
+    }
+    read_ahead(&self->ahead, buffer_span(&task), (Pulse){0});
+    buffer_free(&task);
+}
+
+static bool has_room(const Sampler *self, uint64_t end) {
+    return spent(self) < end && !self->used_up && !self->request->crew->stopped;
+}
+
 static void sample_entries(Sampler *self, const CensusEntries *entries, double bytes,
                            Correction *correction) {
     const SampleRequest *request = self->request;
@@ -164,16 +182,17 @@ static void sample_entries(Sampler *self, const CensusEntries *entries, double b
     size_t *order = shuffled(runs);
     self->measured = &correction->measured;
     self->watch = stopwatch_start();
-    for (size_t turn = 0; turn < runs * run && spent(self) < end; turn++) {
-        if (self->used_up || request->crew->stopped)
-            break;
-        size_t at = order[turn / run] * run + turn % run;
-        /* A pipe has no size, and must keep its content for the run. */
-        if (at >= entries->count || entries->items[at].bytes == 0)
-            continue;
-        sample_file(self, census_found(request->census, &entries->items[at]), most, correction);
-        if (packer_bytes(self->packer) >= request->config->batch_size)
-            profile_batch(self);
+    for (size_t turn = 0; turn < runs && has_room(self, end); turn++) {
+        const CensusEntry *next = entries->items + order[turn] * run;
+        size_t count = LESSER(run, entries->count - order[turn] * run);
+        ask_ahead(self, next, count, end - spent(self));
+        for (; count && has_room(self, end); count--, next++) {
+            /* A pipe has no size, and must keep its content for the run. */
+            if (next->bytes)
+                sample_file(self, census_found(request->census, next), most, correction);
+            if (packer_bytes(self->packer) >= request->config->batch_size)
+                profile_batch(self);
+        }
     }
     profile_batch(self);
     free(order);
