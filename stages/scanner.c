@@ -11,6 +11,9 @@
 enum {
     FINDS_PER_STEP = 512,
     FILES_PER_TASK = 512,
+    /* A task stays in a reader's window until its rows are stored. With fewer, the reader runs
+     * dry while many profilers still work on what it has read. */
+    BATCHES_PER_TASK = 4,
     SORTED_TOGETHER = 1 << 17,
     /* The scan runs this far ahead of the readers, so that the time left is soon known. */
     BYTES_AHEAD = 16 << 20,
@@ -42,7 +45,7 @@ static void send_task(Scanner *scanner) {
 
 static void add_file(Scanner *scanner, const Found *found) {
     const Pass *pass = scanner->pass;
-    uint64_t task_limit = 2 * pass->batch_size;
+    uint64_t task_limit = BATCHES_PER_TASK * pass->batch_size;
     if (found->bytes >= task_limit)
         send_task(scanner);
     if (!scanner->task)

@@ -22,7 +22,7 @@ PARTS = ["scale", "schedules", "splits"]
 KINDS = ["archives", "text", "html"]
 SHARDS = 8
 MANAGER = ["--schedule", "manager-worker", "--chunk"]
-CHUNKS = [1, 16, 256]
+CHUNKS = [1, 16, 64]
 SPLIT_RANKS = 16
 # Past this many ranks one run is enough, and a manager has long been saturated.
 MANY_RANKS = 64
@@ -89,11 +89,12 @@ class Study:
     def schedules(self) -> None:
         lines = []
         for kind in self.kinds:
-            inputs = self.inputs(kind, 8)
+            # SMPI's own time grows with the square of a rank's messages, so this one is small.
+            inputs = self.inputs(kind, 4)
             pipeline = self.fastest(5, inputs, "--readers", 1, "--profilers", 2)
             plain, *grouped = (self.fastest(4, inputs, *MANAGER, chunk) for chunk in CHUNKS)
             best = max(run.rate for run in grouped)
-            equal = max(self.fastest(5, inputs, *MANAGER, chunk).rate for chunk in CHUNKS[1:2])
+            equal = max(self.fastest(5, inputs, *MANAGER, chunk).rate for chunk in CHUNKS[1:])
             lines.append([kind, megabytes(pipeline.rate),
                           *(f"{megabytes(rate)} ({pipeline.rate / rate:.2f})"
                             for rate in (plain.rate, best, equal))])
