@@ -5,9 +5,10 @@
 #include <math.h>
 
 enum {
-    /* A glance takes about a millisecond on five ranks. More ranks start more slowly anyway. */
-    NAMES_PER_RANK = 48,
-    MOST_NAMES = 4096,
+    /* A glance takes a millisecond on 5 ranks, which have little choice, and 4 on 16. */
+    NAMES_PER_SQUARED_RANK = 10,
+    FULL_GLANCE_RANKS = 16,
+    SAMPLED_NAMES = 8192,
     SAMPLE_BYTES = 16 << 20,
 };
 
@@ -20,7 +21,7 @@ static Census take_census(Crew *crew, const Config *config, size_t names) {
     Error unwanted; /* the scanner meets it too, and says it */
     census_take(&census,
                 &(CensusRequest){&config->inputs, &config->corpus, config->output, names,
-                                 .sizes = names / 3, .pulse = crew_pulse(crew)},
+                                 .sizes = 64 + names / 10, .pulse = crew_pulse(crew)},
                 &unwanted);
     return census;
 }
@@ -39,7 +40,7 @@ static double sample_seconds(const Config *config) {
 }
 
 static Work sampled_work(Crew *crew, const Config *config) {
-    Census census = take_census(crew, config, MOST_NAMES);
+    Census census = take_census(crew, config, SAMPLED_NAMES);
     Compiled dictionary;
     Sample sample = {0};
     Error unwanted; /* a profiler meets it too, and says it */
@@ -60,8 +61,8 @@ static Work unknown_work(void) {
 
 static StageCounts choose_counts(Crew *crew, const Config *config) {
     Machine machine = machine_assumed();
-    Census census =
-        take_census(crew, config, LESSER((size_t)crew->size * NAMES_PER_RANK, MOST_NAMES));
+    size_t ranks = (size_t)LESSER(crew->size, FULL_GLANCE_RANKS);
+    Census census = take_census(crew, config, ranks * ranks * NAMES_PER_SQUARED_RANK);
     Work work = work_estimate(config, &census, &(Corrections){0});
     census_free(&census);
     if (work.text_bytes == 0)

@@ -24,7 +24,7 @@ SHARDS = 8
 MANAGER = ["--schedule", "manager-worker", "--chunk"]
 CHUNKS = [1, 16, 64]
 SPLIT_RANKS = 16
-# Past this many ranks one run is enough, and a manager has long been saturated.
+# From this many ranks on a run takes long, and is not repeated.
 MANY_RANKS = 64
 
 
@@ -75,16 +75,17 @@ class Study:
             lines = []
             for ranks, run in runs.items():
                 # A manager's rate does not depend on the corpus's size, and its memory does.
-                inputs = self.inputs(kind, min(ranks, MANY_RANKS // 4))
+                inputs = self.inputs(kind, min(ranks, SPLIT_RANKS))
                 managed = self.cluster.profile(ranks, inputs, *MANAGER, 64)
                 lines.append([ranks, megabytes(run.text_bytes), run.split, f"{run.seconds:.2f}",
-                              megabytes(run.rate), megabytes(run.rate / ranks),
+                              f"{run.clean_up:.3f}", megabytes(run.rate),
+                              megabytes(run.rate / ranks),
                               f"{run.rate / ranks / (runs[base].rate / base):.0%}",
                               "/".join(f"{100 * run.busy[stage]:.0f}" for stage in STAGES),
                               megabytes(managed.rate)])
             table(f"Simulated: {kind}, with a corpus that grows with the ranks",
-                  ["ranks", "MB", "split", "seconds", "MB/s", "MB/s a rank", f"of that at {base}",
-                   "busy %", "manager/worker MB/s"], lines)
+                  ["ranks", "MB", "split", "seconds", "clean-up", "MB/s", "MB/s a rank",
+                   f"of that at {base}", "busy %", "manager/worker MB/s"], lines)
 
     def schedules(self) -> None:
         lines = []
@@ -104,8 +105,8 @@ class Study:
 
     def best_split(self, inputs: list[Path], start: Outcome) -> Outcome:
         """Moves one rank between the profilers and another stage for as long as that helps."""
-        tried, best = {start.counts: start}, None
-        while best != (best := min(tried.values(), key=lambda outcome: outcome.seconds)):
+        tried, best = {start.counts: start}, start
+        while True:
             for stage, step in [(1, 1), (1, -1), (3, 1), (3, -1), (0, 1), (0, -1)]:
                 counts = list(best.counts)
                 counts[stage] += step
@@ -113,7 +114,9 @@ class Study:
                 if min(counts) > 0 and tuple(counts) not in tried:
                     flags = [f"--{name}s={count}" for name, count in zip(STAGES, counts)]
                     tried[tuple(counts)] = self.fastest(SPLIT_RANKS, inputs, *flags)
-        return best
+            last, best = best, min(tried.values(), key=lambda outcome: outcome.seconds)
+            if best is last:
+                return best
 
     def splits(self) -> None:
         lines = []

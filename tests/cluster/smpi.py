@@ -36,6 +36,7 @@ TIMEOUT_SECONDS = 1800
 @dataclass(frozen=True)
 class Outcome:
     seconds: float  # simulated, from MPI_Init to MPI_Finalize
+    clean_up: float  # the part after the result is whole: the chief removes the journals
     text_bytes: int
     counts: tuple[int, ...]  # ranks for each of STAGES; zeros under manager/worker
     busy: dict[str, float]  # each stage's mean share of the run
@@ -93,7 +94,7 @@ class Cluster:
         busy = dict.fromkeys(counts, 0.0)
         for rank in run["ranks"]:
             busy[rank["stage"]] += rank["busy_seconds"] / counts[rank["stage"]] / seconds
-        outcome = Outcome(seconds, run["totals"]["bytes"], tuple(counts[name] for name in STAGES),
-                          busy)
+        outcome = Outcome(seconds, seconds - run["seconds"], run["totals"]["bytes"],
+                          tuple(counts[name] for name in STAGES), busy)
         print(f"  {ranks} ranks, {outcome.split}", *flags, f"{seconds:.3f} s", file=sys.stderr)
         return outcome
