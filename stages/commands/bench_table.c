@@ -71,6 +71,8 @@ void bench_add_remarks(const Bench *bench, Buffer *out) {
                              "splits and manager/worker.\n"));
     else
         add_winner(bench, out);
+    if (bench->contenders.items->seconds.count == 1)
+        buffer_add(out, SPAN("One round cannot show a spread; --repeats runs more.\n"));
     if (bench->node.ranks > bench->node.cores)
         buffer_format(out,
                       "There are more ranks than cores: %d share %d, so these figures do not show "
