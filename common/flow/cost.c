@@ -64,10 +64,13 @@ StageCounts cost_best_counts(const Work *work, const Machine *machine, int ranks
     for (; used < (uint64_t)ranks; used++) {
         StageKind neediest = KIND_PROFILER;
         double longest = -1;
+        double reading = stage_seconds(work, machine, KIND_READER, counts[KIND_READER]);
         for (const StageKind *kind = PREFERRED; kind < PREFERRED + STAGE_KINDS; kind++) {
             bool full = largest_piece(work, *kind) * (double)counts[*kind] >= 1;
             double seconds = full ? 0 : stage_seconds(work, machine, *kind, counts[*kind]);
             seconds *= *kind == KIND_SCANNER || *kind == KIND_WRITER ? HEADROOM : 1;
+            /* Where one file holds all up, what is left over stays with the profilers. */
+            seconds = seconds < reading / 4 ? 0 : seconds;
             if (!given[*kind] && seconds > longest) {
                 longest = seconds;
                 neediest = *kind;

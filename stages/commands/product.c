@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-static void count_terms(void *counter, const Prose *prose, Row *row) {
+void count_terms(void *counter, const Prose *prose, Row *row) {
     counter_count(counter, prose->text, row);
 }
 

@@ -5,7 +5,7 @@
 #include "common/corpus/naming.h"
 #include "common/corpus/read_ahead.h"
 #include "common/match/counter.h"
-#include "common/result/mill.h"
+#include "stages/commands/product.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -29,10 +29,6 @@ typedef struct {
     uint64_t files;
     bool used_up;
 } Sampler;
-
-static void count_terms(void *counter, const Prose *prose, Row *row) {
-    counter_count(counter, prose->text, row);
-}
 
 /* Text and bytes from disk both count, since an archive may hold nothing that is wanted. */
 static uint64_t spent(const Sampler *self) {

@@ -20,8 +20,8 @@ START_TEST(ranks_follow_the_work) {
 }
 
 START_TEST(a_file_has_one_reader) {
-    Work work = {.read = 10, .profile = 30, .largest_file = 1};
-    ck_assert_uint_eq(cost_best_counts(&work, &FREE_NETWORK, 64, OPEN).readers, 1);
+    Work work = {.read = 10, .profile = 30, .journal = 1, .largest_file = 1};
+    assert_counts(cost_best_counts(&work, &FREE_NETWORK, 64, OPEN), (StageCounts){1, 1, 61, 1});
     ck_assert_double_eq_tol(cost_forecast(&work, &FREE_NETWORK, 64, OPEN).pass, 10, 0.01);
     ck_assert_int_eq(cost_useful_ranks(&work, &FREE_NETWORK), 6);
 

@@ -29,6 +29,9 @@ Profiling counting_open(const Run *run, const Glossary *glossary);
 /* The chief's parts, from its glossary and the flags. The caller releases `settings`. */
 void product_describe(Product *product, const Config *config, const Glossary *glossary);
 
+/* The Profiling of a dictionary, whose context is a Counter. */
+void count_terms(void *counter, const Prose *prose, Row *row);
+
 /* Every rank calls it, after run_begin(). Returns the status. */
 int product_make(Run *run, const Product *product);
 
