@@ -9,7 +9,7 @@ import argparse
 import sys
 import tarfile
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from smpi import STAGES, Cluster, Outcome
@@ -22,7 +22,7 @@ PARTS = ["scale", "schedules", "splits"]
 KINDS = ["archives", "text", "html"]
 SHARDS = 8
 MANAGER = ["--schedule", "manager-worker", "--chunk"]
-CHUNKS = [1, 16, 64]
+CHUNKS = [16, 64]
 SPLIT_RANKS = 16
 # From this many ranks on a run takes long, and is not repeated.
 MANY_RANKS = 64
@@ -36,6 +36,14 @@ def table(title: str, head: Sequence[str], lines: Sequence[Sequence[object]]) ->
 
 def megabytes(count: float) -> str:
     return f"{count / 1e6:,.0f}"
+
+
+def split_flags(counts: Sequence[int]) -> list[str]:
+    return [f"--{name}s={count}" for name, count in zip(STAGES, counts)]
+
+
+def shortest(outcomes: Iterable[Outcome]) -> Outcome:
+    return min(outcomes, key=lambda outcome: outcome.seconds)
 
 
 def pack_shards(to: Path, source: Path) -> None:
@@ -65,8 +73,7 @@ class Study:
 
     def fastest(self, ranks: int, inputs: list[Path], *flags: object) -> Outcome:
         repeats = self.repeats if ranks < MANY_RANKS else 1
-        return min((self.cluster.profile(ranks, inputs, *flags) for _ in range(repeats)),
-                   key=lambda outcome: outcome.seconds)
+        return shortest(self.cluster.profile(ranks, inputs, *flags) for _ in range(repeats))
 
     def scale(self) -> None:
         for kind in [kind for kind in self.kinds if kind != "html"]:
@@ -93,9 +100,9 @@ class Study:
             # SMPI's own time grows with the square of a rank's messages, so this one is small.
             inputs = self.inputs(kind, 4)
             pipeline = self.fastest(5, inputs, "--readers", 1, "--profilers", 2)
-            plain, *grouped = (self.fastest(4, inputs, *MANAGER, chunk) for chunk in CHUNKS)
-            best = max(run.rate for run in grouped)
-            equal = max(self.fastest(5, inputs, *MANAGER, chunk).rate for chunk in CHUNKS[1:])
+            plain = self.cluster.profile(4, inputs, *MANAGER, 1)
+            best, equal = (max(self.fastest(ranks, inputs, *MANAGER, chunk).rate
+                               for chunk in CHUNKS) for ranks in (4, 5))
             lines.append([kind, megabytes(pipeline.rate),
                           *(f"{megabytes(rate)} ({pipeline.rate / rate:.2f})"
                             for rate in (plain.rate, best, equal))])
@@ -112,9 +119,9 @@ class Study:
                 counts[stage] += step
                 counts[2] -= step
                 if min(counts) > 0 and tuple(counts) not in tried:
-                    flags = [f"--{name}s={count}" for name, count in zip(STAGES, counts)]
-                    tried[tuple(counts)] = self.fastest(SPLIT_RANKS, inputs, *flags)
-            last, best = best, min(tried.values(), key=lambda outcome: outcome.seconds)
+                    tried[tuple(counts)] = self.cluster.profile(SPLIT_RANKS, inputs,
+                                                                *split_flags(counts))
+            last, best = best, shortest(tried.values())
             if best is last:
                 return best
 
@@ -122,10 +129,14 @@ class Study:
         lines = []
         for kind in self.kinds:
             inputs = self.inputs(kind, SPLIT_RANKS)
-            chosen = self.fastest(SPLIT_RANKS, inputs)
-            best = self.best_split(inputs, chosen)
+            found = self.best_split(inputs, self.cluster.profile(SPLIT_RANKS, inputs))
+            # The winner of a search has had luck, so both run afresh, in turns.
+            rounds = [[self.cluster.profile(SPLIT_RANKS, inputs, *flags)
+                       for flags in ([], split_flags(found.counts))]
+                      for _ in range(self.repeats + 1)]
+            chosen, best = map(shortest, zip(*rounds))
             lines.append([kind, chosen.split, f"{chosen.seconds:.3f}", best.split,
-                          f"{best.seconds:.3f}", f"{chosen.seconds / best.seconds - 1:.0%}"])
+                          f"{best.seconds:.3f}", f"{chosen.seconds / best.seconds - 1:+.0%}"])
         table(f"Simulated: the automatic split of {SPLIT_RANKS} ranks against the best one found",
               ["corpus", "automatic", "seconds", "best", "seconds", "loss"], lines)
 
