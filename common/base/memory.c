@@ -2,8 +2,39 @@
 
 #include "common/base/buffer.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
+
+enum { OWN_MAPPING = 8 << 20, HEAP_RESERVE = 32 << 20 };
+
+/* Page faults are most of the time that a large table takes to fill, and a rank that copies a
+ * batch from another pins it page by page. It is only advice, so a failure does not matter. */
+static void prefer_huge_pages(void *start, size_t size) {
+    size_t into_page = (uintptr_t)start % (size_t)getpagesize();
+    madvise((char *)start - into_page, size + into_page, MADV_HUGEPAGE);
+}
+
+void memory_tune(void) {
+#ifdef M_MMAP_THRESHOLD
+    /* Batches are freed and allocated all the time. This keeps them in the heap, which so serves
+     * as their pool, while a huge document still goes back to the system. */
+    mallopt(M_MMAP_THRESHOLD, OWN_MAPPING);
+    mallopt(M_TRIM_THRESHOLD, 2 * HEAP_RESERVE);
+    mallopt(M_TOP_PAD, HEAP_RESERVE);
+    char *before = sbrk(0);
+    void *volatile first = malloc(OWN_MAPPING / 2);
+    prefer_huge_pages(before, (size_t)((char *)sbrk(0) - before));
+    free(first);
+#endif
+}
+
+static void *checked_and_advised(void *block, size_t size) {
+    if (block && size >= OWN_MAPPING)
+        prefer_huge_pages(block, malloc_usable_size(block));
+    return memory_checked(block);
+}
 
 void *memory_checked(void *block) {
     if (!block)
@@ -12,14 +43,14 @@ void *memory_checked(void *block) {
 }
 
 void *memory_zeroed(size_t count, size_t size) {
-    return memory_checked(calloc(GREATER(count, 1), GREATER(size, 1)));
+    return checked_and_advised(calloc(GREATER(count, 1), GREATER(size, 1)), count * size);
 }
 
 void *memory_resize(void *block, size_t count, size_t size) {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes))
         out_of_memory();
-    return memory_checked(realloc(block, GREATER(bytes, 1)));
+    return checked_and_advised(realloc(block, GREATER(bytes, 1)), bytes);
 }
 
 void *memory_grow(void *items, size_t *capacity, size_t wanted, size_t size) {
@@ -35,11 +66,4 @@ char *memory_format(const char *format, ...) {
     va_end(arguments);
     buffer_string(&text);
     return text.data;
-}
-
-void prefer_huge_pages(void *block, size_t size) {
-    enum { HUGE_PAGE = 2 << 20 };
-    size_t skipped = -(uintptr_t)block % HUGE_PAGE;
-    if (size >= skipped + HUGE_PAGE)
-        madvise((char *)block + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 }

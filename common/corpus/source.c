@@ -11,7 +11,7 @@ Source *source_create(const CorpusRules *rules, Pulse pulse) {
     Source *source = NEW(Source);
     source->rules = rules;
     source->reading.pulse = pulse;
-    source->file.descriptor = -1;
+    source->file.descriptor = source->folder_descriptor = -1;
     source->started = true;
     return source;
 }
@@ -46,10 +46,34 @@ static void close_file(Source *source) {
     source->started = true;
 }
 
+static void leave_folder(Source *source) {
+    if (source->folder_descriptor >= 0)
+        (void)close(source->folder_descriptor);
+    source->folder_descriptor = -1;
+    source->folder.size = 0;
+}
+
+/* Walking a long path costs as much as reading a small file, and most files follow a neighbour. */
+static int open_beside_last(Source *source, const char *path, int flags) {
+    const char *slash = strrchr(path, '/');
+    Span folder = {path, slash && slash[1] ? (size_t)(slash + 1 - path) : 0};
+    if (!span_equal(folder, buffer_span(&source->folder))) {
+        leave_folder(source);
+        buffer_add(&source->folder, folder);
+    } else if (folder.size && source->folder_descriptor < 0) {
+        source->folder_descriptor = open(buffer_string(&source->folder), O_PATH | O_CLOEXEC);
+    }
+    return source->folder_descriptor < 0
+               ? open(path, flags)
+               : openat(source->folder_descriptor, path + folder.size, flags);
+}
+
 void source_free(Source *source) {
     if (!source)
         return;
     close_file(source);
+    leave_folder(source);
+    buffer_free(&source->folder);
     stream_free(&source->file.stream);
     Record *record = &source->record;
     Buffer *buffers[] = {&source->name,    &source->warning, &record->label,
@@ -82,7 +106,8 @@ FileStamp source_open(Source *source, const char *path, bool named) {
 
     /* Without O_NONBLOCK, opening a pipe waits for its writer. */
     struct stat status;
-    source->file.descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    source->file.descriptor =
+        open_beside_last(source, path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     if (source->file.descriptor < 0 || fstat(source->file.descriptor, &status) != 0) {
         fail_to_open(source, path);
         return source->stamp;

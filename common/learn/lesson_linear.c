@@ -70,7 +70,7 @@ static Solver *share_examples(const Lesson *lesson, Ranks solvers, const double 
     Crew *crew = lesson->crew;
     Handout handout = {team_create(crew, solvers, true), .terms = lesson->model->terms};
     uint64_t size = example_bytes(lesson);
-    prefer_huge_pages(buffer_reserve(&handout.examples, size), size);
+    buffer_reserve(&handout.examples, size);
     bool going =
         crew->rank != CHIEF || lesson_visit(lesson, WHOLE_ORDER, idf, add_example, &handout);
     while (going && handout.examples.size < size)

@@ -35,7 +35,6 @@ static void make_slots(TermTable *table, size_t count) {
     table->block = memory_zeroed(count + CACHE_LINE / sizeof(Slot), sizeof(Slot));
     table->slots = (Slot *)((char *)table->block + -(uintptr_t)table->block % CACHE_LINE);
     table->slot_count = count;
-    prefer_huge_pages(table->slots, count * sizeof(Slot));
 }
 
 TermTable *term_table_create(void) {

@@ -97,7 +97,6 @@ static bool read_file(DictionaryFile *file, const DictionaryRequest *request) {
 static void give_each_entry_a_column(Dictionary *dictionary) {
     dictionary->kind = DICTIONARY_TERMS;
     ARRAY_RESERVE(dictionary->columns, dictionary->entries.count);
-    prefer_huge_pages(dictionary->columns.items, dictionary->entries.count * sizeof(Span));
     dictionary->columns.count = dictionary->entries.count;
     for (uint32_t at = 0; at < dictionary->entries.count; at++) {
         Entry *entry = &dictionary->entries.items[at];

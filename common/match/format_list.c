@@ -37,7 +37,6 @@ void format_read_list(DictionaryFile *file) {
     file->format_name = "plain list";
     Dictionary *dictionary = file->dictionary;
     ARRAY_RESERVE(dictionary->entries, dictionary->entries.count + count_line_feeds(file->text));
-    prefer_huge_pages(dictionary->entries.items, dictionary->entries.capacity * sizeof(Entry));
     Span rest = file->text;
     for (uint32_t line = 1; rest.size; line++) {
         Span text = cut_line(&rest);

@@ -7,8 +7,18 @@
 enum { PACKED = 8, FIRST_SPARE = 256 - PACKED };
 #define TOO_MANY UINT64_MAX
 
+static uint64_t *mark_passers(const Tables *tables) {
+    uint64_t *bits = memory_zeroed(tables->id_count / 64 + 1, sizeof *bits);
+    for (uint32_t id = 0; id < tables->id_count; id++)
+        bits[id / 64] |= (uint64_t)((follow(tables->same, id) | follow(tables->wider, id)) != 0)
+                         << id % 64;
+    return bits;
+}
+
 void spreader_init(Spreader *spreader, const Tables *tables) {
     *spreader = (Spreader){.tables = tables};
+    if (tables->kind == DICTIONARY_TERMS && (tables->same || tables->wider))
+        spreader->passes_on = mark_passers(tables);
     if (tables->kind != DICTIONARY_CATEGORIES)
         return;
     spreader->listed = memory_zeroed(tables->column_count, sizeof(bool));
@@ -21,19 +31,21 @@ void spreader_free(Spreader *spreader) {
     free(spreader->columns.items);
     free(spreader->listed);
     free(spreader->packed);
+    free(spreader->passes_on);
 }
 
 void spread_to_entries(Spreader *spreader, Totals *by_id) {
     const uint32_t *same = spreader->tables->same, *wider = spreader->tables->wider;
-    if (!same && !wider)
+    const uint64_t *passes_on = spreader->passes_on;
+    if (!passes_on)
         return;
     size_t count = 0;
     ARRAY_RESERVE(spreader->shared, by_id->size + 1);
     IdCount *shared = spreader->shared.items;
     for (size_t at = 0, size = by_id->size; at < size; at++) {
         uint32_t id = by_id->touched[at];
-        shared[count].id = id;
-        count += (follow(same, id) | follow(wider, id)) != 0;
+        if (passes_on[id / 64] >> id % 64 & 1)
+            shared[count++].id = id;
     }
     for (size_t at = 0; at < count; at++)
         shared[at].count = by_id->counts[shared[at].id];

@@ -5,7 +5,6 @@
 #include "stages/commands/options.h"
 
 #include <locale.h>
-#include <malloc.h>
 #include <stdio.h>
 
 /* NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): set by a signal's handler */
@@ -19,12 +18,7 @@ static void set_up_process(void) {
     /* libarchive gives up on UTF-8 names in the C locale. Numbers stay in it. */
     setlocale(LC_CTYPE, "C.UTF-8");
     json_check_allocations();
-#ifdef M_MMAP_THRESHOLD
-    /* Batches are freed and allocated all the time. This keeps them in the heap, which so serves
-     * as their pool, while a huge document still goes back to the system. */
-    mallopt(M_MMAP_THRESHOLD, 8 << 20);
-    mallopt(M_TRIM_THRESHOLD, 32 << 20);
-#endif
+    memory_tune();
     struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);

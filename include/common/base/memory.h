@@ -16,11 +16,11 @@ __attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_resize(void *block, size_t count, size_t size);
 __attribute__((returns_nonnull, format(printf, 1, 2))) char *memory_format(const char *format, ...);
 
+/* Sets up the allocator, once, at the start of the program. */
+void memory_tune(void);
+
 /* Passes on a library's allocation, unless it failed. */
 __attribute__((returns_nonnull)) void *memory_checked(void *block);
-
-/* A hint for a large block that is about to be filled, which is otherwise mostly page faults. */
-void prefer_huge_pages(void *block, size_t size);
 
 #define NEW(Type) ((Type *)memory_zeroed(1, sizeof(Type)))
 

@@ -37,7 +37,9 @@ typedef struct Container {
 struct Source {
     const CorpusRules *rules;
     Reading reading;
-    FileStream file; /* closed while its descriptor is negative */
+    FileStream file;       /* closed while its descriptor is negative */
+    Buffer folder;         /* of the last file, with its slash */
+    int folder_descriptor; /* negative until a second file in it is opened */
     FileStamp stamp;
     uint64_t position;
     bool named, regular, started;

@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
     const Tables *tables;
+    uint64_t *passes_on; /* a bit by id, since the lists that say to whom do not stay in cache */
     ARRAY(IdCount) shared;
     ARRAY(uint32_t) columns; /* of the token at hand */
     bool *listed;            /* by column: it is among those */
