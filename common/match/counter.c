@@ -18,7 +18,7 @@ struct Counter {
     Tables tables;
     const KernelOps *ops;
     Window window;
-    Totals by_id, by_column;
+    SparseSums by_id, by_column;
     Column *columns;
     Spreader spreader;
     uint64_t first_word;
@@ -35,8 +35,8 @@ Counter *counter_create(Span image, Kernel kernel, Pulse pulse) {
     window_init(&counter->window, tables, kernel, pulse);
     spreader_init(&counter->spreader, tables);
     size_t columns = tables->kind == DICTIONARY_CATEGORIES ? tables->column_count : 1;
-    totals_init(&counter->by_id, counter->ops, tables->id_count);
-    totals_init(&counter->by_column, counter->ops, columns);
+    sparse_sums_init(&counter->by_id, counter->ops, tables->id_count);
+    sparse_sums_init(&counter->by_column, counter->ops, columns);
     counter->columns = memory_zeroed(columns, sizeof(Column));
     return counter;
 }
@@ -45,8 +45,8 @@ void counter_free(Counter *counter) {
     if (!counter)
         return;
     window_free(&counter->window);
-    totals_free(&counter->by_id);
-    totals_free(&counter->by_column);
+    sparse_sums_free(&counter->by_id);
+    sparse_sums_free(&counter->by_column);
     free(counter->columns);
     spreader_free(&counter->spreader);
     free(counter->selected.items);
@@ -86,7 +86,7 @@ static void count_term_phrases(Counter *counter, const Stretch *stretch) {
         __builtin_prefetch(&counter->by_id.counts[stretch->matches[at].term]);
         cover(counter, stretch, stretch->matches[at]);
     }
-    totals_add_each(&counter->by_id, counter->selected.items, stretch->match_count);
+    sparse_sums_add_each(&counter->by_id, counter->selected.items, stretch->match_count);
 }
 
 static bool counts_in(const Tables *tables, uint32_t value, uint32_t column) {
@@ -106,7 +106,7 @@ static void count_category_phrases(Counter *counter, const Stretch *stretch) {
             Column *column = &counter->columns[index];
             if (!claim(column, number_of(counter, stretch, match.at), match.length))
                 continue;
-            totals_add(&counter->by_column, index, 1);
+            sparse_sums_add(&counter->by_column, index, 1);
             for (size_t word = match.at; word < match.at + match.length; word++)
                 column->displaced += counts_in(tables, stretch->values[word], index);
             cover(counter, stretch, match);
@@ -147,7 +147,7 @@ static void count_stretch(Counter *counter, const Stretch *stretch) {
         add_weights(counter, stretch);
         return;
     }
-    totals_add_each(&counter->by_id, selected, count);
+    sparse_sums_add_each(&counter->by_id, selected, count);
     if (counter->tables.kind == DICTIONARY_CATEGORIES)
         count_category_phrases(counter, stretch);
     else if (stretch->match_count)
@@ -155,9 +155,9 @@ static void count_stretch(Counter *counter, const Stretch *stretch) {
 }
 
 static void finish_terms(Counter *counter, Row *row) {
-    Totals *totals = &counter->by_id;
+    SparseSums *totals = &counter->by_id;
     spread_to_entries(&counter->spreader, totals);
-    row->size = totals_take(totals, 1);
+    row->size = sparse_sums_take(totals, 1);
     row->columns = totals->numbers.items;
     row->counts = totals->sums.items;
     while (row->size && !is_term(&counter->tables, row->columns[row->size - 1] + 1))
@@ -165,9 +165,9 @@ static void finish_terms(Counter *counter, Row *row) {
 }
 
 static void finish_categories(Counter *counter, Row *row) {
-    Totals *totals = &counter->by_column;
+    SparseSums *totals = &counter->by_column;
     spread_to_categories(&counter->spreader, &counter->by_id, totals);
-    row->size = totals_take(totals, 0);
+    row->size = sparse_sums_take(totals, 0);
     row->columns = totals->numbers.items;
     row->counts = totals->sums.items;
     for (size_t at = 0; at < row->size; at++) {

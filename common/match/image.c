@@ -20,7 +20,7 @@ typedef struct {
     size_t offsets[SECTION_COUNT]; /* zero for an array that is absent */
 } Trailer;
 
-/* All but the lexicon's records. The stop words come first, since they belong to the caller. */
+/* All but the word map's records. The stop words come first, since they belong to the caller. */
 static Layout layout_of(Tables *tables) {
     size_t by_id = tables->id_count * sizeof(uint32_t);
     return (Layout){{

@@ -173,7 +173,7 @@ static void rank_phrases(Builder *builder) {
         for (const Token *token = words.tokens; token < words.tokens + words.length; token++)
             tables->strictness[entry + 1] +=
                 token->wildcard ? depths[token->place]
-                                : (uint32_t)lexicon_word(&tables->words, token->place).size + 1;
+                                : (uint32_t)word_map_word(&tables->words, token->place).size + 1;
     }
     free(depths);
 }
@@ -241,11 +241,11 @@ static void link_wildcards(Builder *builder) {
     for (uint32_t node = 1; node < tables->stem_count; node++)
         values[node] = inherit(tables, values[node],
                                values[builder->tokens.stem_parents.items[node]], in_phrase);
-    Lexicon *words = &tables->words;
-    for (size_t at = LEXICON_FIRST; at < words->record_size; at = lexicon_next(words, at))
+    WordMap *words = &tables->words;
+    for (size_t at = WORD_MAP_FIRST; at < words->record_size; at = word_map_next(words, at))
         words->records[at] =
             inherit(tables, words->records[at],
-                    values[deepest_stem(tables, lexicon_word(words, at))], in_phrase);
+                    values[deepest_stem(tables, word_map_word(words, at))], in_phrase);
     free(in_phrase);
 }
 

@@ -34,7 +34,7 @@ void spreader_free(Spreader *spreader) {
     free(spreader->passes_on);
 }
 
-void spread_to_entries(Spreader *spreader, Totals *by_id) {
+void spread_to_entries(Spreader *spreader, SparseSums *by_id) {
     const uint32_t *same = spreader->tables->same, *wider = spreader->tables->wider;
     const uint64_t *passes_on = spreader->passes_on;
     if (!passes_on)
@@ -53,7 +53,7 @@ void spread_to_entries(Spreader *spreader, Totals *by_id) {
         for (uint32_t token = shared[at].id; token; token = follow(wider, token))
             for (uint32_t entry = token; entry; entry = follow(same, entry))
                 if (entry != shared[at].id)
-                    totals_add(by_id, entry, shared[at].count);
+                    sparse_sums_add(by_id, entry, shared[at].count);
 }
 
 /* Several wildcards of one category may match a token, which still counts once there. */
@@ -80,15 +80,15 @@ static uint64_t pack_columns(const Spreader *spreader) {
     return spreader->columns.count > PACKED ? TOO_MANY : packed;
 }
 
-static void spread_by_list(Spreader *spreader, uint32_t id, uint64_t count, Totals *by_column) {
+static void spread_by_list(Spreader *spreader, uint32_t id, uint64_t count, SparseSums *by_column) {
     list_columns(spreader, id);
     for (size_t at = 0; at < spreader->columns.count; at++)
-        totals_add(by_column, spreader->columns.items[at], count);
+        sparse_sums_add(by_column, spreader->columns.items[at], count);
     if (spreader->packed)
         spreader->packed[id] = pack_columns(spreader);
 }
 
-void spread_to_categories(Spreader *spreader, Totals *by_id, Totals *by_column) {
+void spread_to_categories(Spreader *spreader, SparseSums *by_id, SparseSums *by_column) {
     size_t packed_columns = spreader->packed && by_id->size ? spreader->tables->column_count : 0;
     uint64_t sums[FIRST_SPARE + PACKED];
     memset(sums, 0, packed_columns * sizeof *sums);
@@ -106,5 +106,5 @@ void spread_to_categories(Spreader *spreader, Totals *by_id, Totals *by_column) 
     by_id->size = 0;
     for (uint32_t column = 0; column < packed_columns; column++)
         if (sums[column])
-            totals_add(by_column, column, sums[column]);
+            sparse_sums_add(by_column, column, sums[column]);
 }

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* Words wait in a queue of this size while their slots in the lexicon are fetched. */
+/* Words wait in a queue of this size while their slots in the word map are fetched. */
 enum { QUEUE = 16, QUOTED_BYTES = 120 };
 
 /* An entry takes at most an id for each of its bytes and one more; folding triples it at most. */
@@ -61,7 +61,7 @@ static void set_place(Token *token, uint32_t place) {
 static void settle(Reader *reader, WaitingWord *word) {
     if (word->size)
         set_place(&reader->tokens->all.items[word->token],
-                  lexicon_add(&reader->tables->words, (Span){word->text, word->size}, word->hash));
+                  word_map_add(&reader->tables->words, (Span){word->text, word->size}, word->hash));
     word->size = 0;
 }
 
@@ -80,19 +80,19 @@ static uint32_t add_stem(Reader *reader, Span stem) {
 
 static void add_token(Reader *reader, SpelledWord word) {
     Token token = {0, word.wildcard, word.hard};
-    Lexicon *lexicon = &reader->tables->words;
+    WordMap *map = &reader->tables->words;
     if (word.wildcard) {
         set_place(&token, add_stem(reader, word.text));
     } else if (word.text.size > KEY_SIZE) {
-        set_place(&token, lexicon_add(lexicon, word.text, lexicon_hash(word.text)));
+        set_place(&token, word_map_add(map, word.text, word_map_hash(word.text)));
     } else {
         WaitingWord *waiting = &reader->queue[reader->queued++ % QUEUE];
         settle(reader, waiting);
-        waiting->hash = lexicon_hash(word.text);
+        waiting->hash = word_map_hash(word.text);
         waiting->token = reader->tokens->all.count;
         waiting->size = word.text.size;
         memcpy(waiting->text, word.text.data, KEY_READ);
-        __builtin_prefetch(lexicon_home(lexicon, waiting->hash));
+        __builtin_prefetch(word_map_home(map, waiting->hash));
     }
     ARRAY_PUSH(reader->tokens->all, token);
 }
@@ -116,7 +116,7 @@ static bool make_room(Tokens *tokens, Tables *tables, const Dictionary *dictiona
         Span text = dictionary->entries.items[at].text;
         single += text.size && !memchr(text.data, ' ', text.size) ? stride : 0;
     }
-    lexicon_reserve(&tables->words, LESSER(single, count), bytes);
+    word_map_reserve(&tables->words, LESSER(single, count), bytes);
     ARRAY_RESERVE(tokens->all, count);
     tokens->firsts = memory_zeroed(count + 1, sizeof(uint32_t));
     ARRAY_PUSH(tokens->stem_parents, 0);

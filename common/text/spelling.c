@@ -86,7 +86,7 @@ static bool is_sklearn_term(const Speller *speller, Span entry) {
 static bool is_removed(const Speller *speller, SpelledWord word) {
     return !word.wildcard &&
            ((speller->no_numbers && fold_is_number(word.text)) ||
-            lexicon_find(&speller->stop_words, word.text, lexicon_hash(word.text)));
+            word_map_find(&speller->stop_words, word.text, word_map_hash(word.text)));
 }
 
 static Spelling remove_words(Speller *speller) {
@@ -149,7 +149,7 @@ static void add_stop_words(Speller *speller, Span line) {
         return;
     for (size_t at = 0; at < speller->words.count; at++) {
         Span word = speller->words.items[at].text;
-        uint32_t place = lexicon_add(&speller->stop_words, word, lexicon_hash(word));
+        uint32_t place = word_map_add(&speller->stop_words, word, word_map_hash(word));
         speller->stop_words.records[place] = 1;
     }
 }
@@ -158,7 +158,7 @@ void speller_init(Speller *speller, const WordRules *rules) {
     *speller = (Speller){.no_numbers = rules->no_numbers};
     fold_init(&speller->folder, rules->sklearn, rules->keep_apostrophes);
     speller->folder.ascii['.'] = STREAM_DOT;
-    lexicon_reserve(&speller->stop_words, 0, 0);
+    word_map_reserve(&speller->stop_words, 0, 0);
     Span rest = rules->stop_words;
     if (span_starts(rest, "\xef\xbb\xbf"))
         rest = span_from(rest, 3);
@@ -171,6 +171,6 @@ void speller_init(Speller *speller, const WordRules *rules) {
 
 void speller_free(Speller *speller) {
     fold_free(&speller->folder);
-    lexicon_free(&speller->stop_words);
+    word_map_free(&speller->stop_words);
     free(speller->words.items);
 }

@@ -12,7 +12,7 @@ typedef struct {
 
 struct WordCache {
     const KernelOps *ops;
-    const Lexicon *lexicon;
+    const WordMap *map;
     WordResolver *otherwise;
     const void *context;
     Probes probes;
@@ -22,11 +22,11 @@ struct WordCache {
     LongSlot long_slots[LONG_SLOTS];
 };
 
-WordCache *word_cache_create(Kernel kernel, const Lexicon *lexicon, WordResolver *otherwise,
+WordCache *word_cache_create(Kernel kernel, const WordMap *map, WordResolver *otherwise,
                              const void *context) {
     WordCache *cache = NEW(WordCache);
     cache->ops = kernel_ops(kernel);
-    cache->lexicon = lexicon;
+    cache->map = map;
     cache->otherwise = otherwise;
     cache->context = context;
     return cache;
@@ -72,28 +72,28 @@ static void ask_otherwise(WordCache *cache, WordBlock words, size_t misses, uint
     }
 }
 
-/* Settles the words that lie in their first slot of the lexicon or find it empty, and lists the
+/* Settles the words that lie in their first slot of the word map or find it empty, and lists the
  * others. Each pass asks for the memory that the next one reads, so that the waits overlap. */
 static size_t try_first_slots(WordCache *cache, WordBlock words, size_t misses, uint32_t *values) {
-    const Lexicon lexicon = *cache->lexicon;
+    const WordMap map = *cache->map;
     const uint32_t *missed = cache->probes.missed;
     uint32_t *places = cache->unsettled;
     size_t unsettled = 0;
     for (size_t miss = 0; miss < misses; miss++) {
-        cache->hashes[miss] = lexicon_hash(word_at(&words, missed[miss]));
-        __builtin_prefetch(lexicon_home(&lexicon, cache->hashes[miss]));
+        cache->hashes[miss] = word_map_hash(word_at(&words, missed[miss]));
+        __builtin_prefetch(word_map_home(&map, cache->hashes[miss]));
     }
     for (size_t miss = 0; miss < misses; miss++) {
-        uint32_t slot = *lexicon_home(&lexicon, cache->hashes[miss]);
-        places[miss] = slot & lexicon.place_mask;
-        __builtin_prefetch(&lexicon.records[places[miss]]);
+        uint32_t slot = *word_map_home(&map, cache->hashes[miss]);
+        places[miss] = slot & map.place_mask;
+        __builtin_prefetch(&map.records[places[miss]]);
     }
     for (size_t miss = 0; miss < misses; miss++) {
         uint32_t place = places[miss];
-        Span word = word_at(&words, missed[miss]), held = lexicon_word(&lexicon, place);
+        Span word = word_at(&words, missed[miss]), held = word_map_word(&map, place);
         uint64_t differs = key_difference(held.data, word.data, word.size) |
                            (held.size ^ word.size) | (word.size > KEY_SIZE);
-        values[missed[miss]] = lexicon.records[place];
+        values[missed[miss]] = map.records[place];
         cache->unsettled[unsettled] = (uint32_t)miss;
         unsettled += (differs != 0) & (place != 0);
     }
@@ -107,7 +107,7 @@ void word_cache_look_up(WordCache *cache, const WordBlock *block, uint32_t *valu
     size_t unsettled = try_first_slots(cache, words, misses, values);
     for (size_t index = 0; index < unsettled; index++) {
         uint32_t miss = cache->unsettled[index], at = probes->missed[miss];
-        values[at] = lexicon_find(cache->lexicon, word_at(&words, at), cache->hashes[miss]);
+        values[at] = word_map_find(cache->map, word_at(&words, at), cache->hashes[miss]);
     }
     if (cache->otherwise)
         ask_otherwise(cache, words, misses, values);

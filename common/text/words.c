@@ -14,7 +14,7 @@ struct WordScanner {
     size_t delivered; /* the bytes of the stream that the last block covered */
     bool finished, placed;
     ARRAY(size_t) origins; /* where placed: for each byte of the stream, its offset in the text */
-    Lexicon stop_words;
+    WordMap stop_words;
     WordCache *removed; /* NULL where no rule removes words */
     Splitter splitter;
     uint32_t unwanted[BLOCK_WORDS + KERNEL_SLACK];
@@ -38,7 +38,7 @@ WordScanner *words_create(const WordRules *rules, Kernel kernel) {
         Speller speller;
         speller_init(&speller, rules);
         scanner->stop_words = speller.stop_words;
-        speller.stop_words = (Lexicon){0};
+        speller.stop_words = (WordMap){0};
         speller_free(&speller);
         scanner->removed = word_cache_create(kernel, &scanner->stop_words,
                                              rules->no_numbers ? find_numbers : NULL, NULL);
@@ -51,7 +51,7 @@ void words_free(WordScanner *scanner) {
         return;
     fold_free(&scanner->folder);
     word_cache_free(scanner->removed);
-    lexicon_free(&scanner->stop_words);
+    word_map_free(&scanner->stop_words);
     free(scanner->origins.items);
     free(scanner);
 }

@@ -2,8 +2,8 @@
  * rows, and the columns that are wanted. */
 #pragma once
 
-#include "common/corpus/cells.h"
 #include "common/corpus/records.h"
+#include "common/corpus/row_splitter.h"
 
 #define NO_COLUMN SIZE_MAX
 

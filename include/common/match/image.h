@@ -9,7 +9,7 @@
 
 #include "common/match/dictionary.h"
 #include "common/match/edges.h"
-#include "common/text/lexicon.h"
+#include "common/text/word_map.h"
 #include "common/text/words.h"
 
 /* A word's value is its token's id above these flags, each true of that token or a wider one. */
@@ -36,7 +36,7 @@ typedef struct {
     uint32_t entry_count, column_count, id_count, stem_count;
     uint32_t longest_phrase;
 
-    Lexicon words;
+    WordMap words;
     Edges stems;           /* the wildcards, as a trie of bytes with the root zero */
     uint32_t *stem_values; /* by node: the value of the longest wildcard on the way there */
     uint32_t *stem_jumps;  /* by two bytes: twice the last node they reach, plus one at depth two */
@@ -70,7 +70,7 @@ static inline uint32_t follow(const uint32_t *links, uint32_t id) {
     return links ? links[id] : 0;
 }
 
-/* Takes the lexicon's records, the largest array, as the start of the image. */
+/* Takes the word map's records, the largest array, as the start of the image. */
 void image_write(Tables *tables, Buffer *image);
 
 /* The arrays then lie in the image, and must be neither changed nor freed. */

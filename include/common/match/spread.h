@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/match/image.h"
-#include "common/match/totals.h"
+#include "common/match/sparse_sums.h"
 
 typedef struct {
     uint32_t id;
@@ -23,7 +23,7 @@ void spreader_init(Spreader *spreader, const Tables *tables);
 void spreader_free(Spreader *spreader);
 
 /* Passes each count on to the entries that mean the same, and to wider wildcards. */
-void spread_to_entries(Spreader *spreader, Totals *by_id);
+void spread_to_entries(Spreader *spreader, SparseSums *by_id);
 
 /* Adds each count once to every category that matches its token, and empties `by_id`. */
-void spread_to_categories(Spreader *spreader, Totals *by_id, Totals *by_column);
+void spread_to_categories(Spreader *spreader, SparseSums *by_id, SparseSums *by_column);

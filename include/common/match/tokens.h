@@ -1,12 +1,12 @@
 /* The first step of compiling: reads each entry under the word rules, and leaves its tokens in
- * the lexicon and the trie of stems. */
+ * the word map and the trie of stems. */
 #pragma once
 
 #include "common/match/image.h"
 
 /* A word of an entry. */
 typedef struct {
-    unsigned place : 30; /* in the lexicon, or a wildcard's node among the stems */
+    unsigned place : 30; /* in the word map, or a wildcard's node among the stems */
     bool wildcard : 1, hard : 1;
 } Token;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/text/fold.h"
-#include "common/text/lexicon.h"
+#include "common/text/word_map.h"
 #include "common/text/words.h"
 
 typedef enum {
@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     Folder folder;
     bool no_numbers;
-    Lexicon stop_words; /* each has a nonzero value */
+    WordMap stop_words; /* each has a nonzero value */
     ARRAY(SpelledWord) words;
 } Speller;
 

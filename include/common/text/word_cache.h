@@ -4,7 +4,7 @@
 #pragma once
 
 #include "common/text/kernel_ops.h"
-#include "common/text/lexicon.h"
+#include "common/text/word_map.h"
 
 typedef struct WordCache WordCache;
 
@@ -13,9 +13,9 @@ typedef struct WordCache WordCache;
 typedef void WordResolver(const void *context, const WordBlock *block, uint32_t *indexes,
                           size_t count, uint32_t *values);
 
-/* A word's value is the one in `lexicon`; where that is zero, the one from `otherwise`, unless
- * that is NULL. The lexicon outlives the cache and does not change. */
-WordCache *word_cache_create(Kernel kernel, const Lexicon *lexicon, WordResolver *otherwise,
+/* A word's value is the one in `map`; where that is zero, the one from `otherwise`, unless
+ * that is NULL. The word map outlives the cache and does not change. */
+WordCache *word_cache_create(Kernel kernel, const WordMap *map, WordResolver *otherwise,
                              const void *context);
 void word_cache_free(WordCache *cache);
 

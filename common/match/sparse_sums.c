@@ -1,11 +1,11 @@
-#include "common/match/totals.h"
+#include "common/match/sparse_sums.h"
 
 #include <stdlib.h>
 
-void totals_init(Totals *totals, const KernelOps *ops, size_t limit) {
-    *totals = (Totals){.ops = ops,
-                       .counts = memory_zeroed(limit, sizeof(uint64_t)),
-                       .touched = memory_zeroed(limit + KERNEL_SLACK, sizeof(uint32_t))};
+void sparse_sums_init(SparseSums *totals, const KernelOps *ops, size_t limit) {
+    *totals = (SparseSums){.ops = ops,
+                           .counts = memory_zeroed(limit, sizeof(uint64_t)),
+                           .touched = memory_zeroed(limit + KERNEL_SLACK, sizeof(uint32_t))};
     totals->set.ranks = memory_zeroed(limit / 64 + 1, sizeof(uint32_t));
     totals->set.words = memory_zeroed(limit / 64 + 1 + KERNEL_SLACK, sizeof(uint32_t));
     totals->set.middle_words = (limit / 64 + 1) / 64 + 1;
@@ -15,7 +15,7 @@ void totals_init(Totals *totals, const KernelOps *ops, size_t limit) {
     }
 }
 
-void totals_free(Totals *totals) {
+void sparse_sums_free(SparseSums *totals) {
     for (size_t level = 0; level < COUNT_OF(totals->set.bits); level++)
         free(totals->set.bits[level]);
     free(totals->set.ranks);
@@ -28,7 +28,7 @@ void totals_free(Totals *totals) {
 
 /* The new numbers are listed in a pass of their own. A store whose address waits for a count
  * would hold up the loads of all later counts. */
-void totals_add_each(Totals *totals, uint32_t *numbers, size_t count) {
+void sparse_sums_add_each(SparseSums *totals, uint32_t *numbers, size_t count) {
     uint64_t *counts = totals->counts;
     for (size_t at = 0; at < count; at++) {
         uint32_t number = numbers[at];
@@ -37,7 +37,7 @@ void totals_add_each(Totals *totals, uint32_t *numbers, size_t count) {
     totals->size += totals->ops->select(numbers, count, 1, 1, totals->touched + totals->size);
 }
 
-size_t totals_take(Totals *totals, uint32_t base) {
+size_t sparse_sums_take(SparseSums *totals, uint32_t base) {
     size_t size = totals->size;
     ARRAY_RESERVE(totals->numbers, size + KERNEL_SLACK);
     ARRAY_RESERVE(totals->sums, size);

@@ -1,4 +1,4 @@
-#include "common/corpus/cells.h"
+#include "common/corpus/row_splitter.h"
 
 #include <stdlib.h>
 

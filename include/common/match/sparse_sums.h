@@ -12,14 +12,14 @@ typedef struct {
     NumberSet set;
     ARRAY(uint32_t) numbers;
     ARRAY(uint64_t) sums;
-} Totals;
+} SparseSums;
 
 /* For numbers below `limit`. */
-void totals_init(Totals *totals, const KernelOps *ops, size_t limit);
-void totals_free(Totals *totals);
+void sparse_sums_init(SparseSums *totals, const KernelOps *ops, size_t limit);
+void sparse_sums_free(SparseSums *totals);
 
 /* `count` is above zero. */
-static inline void totals_add(Totals *totals, uint32_t number, uint64_t count) {
+static inline void sparse_sums_add(SparseSums *totals, uint32_t number, uint64_t count) {
     uint64_t before = totals->counts[number];
     totals->counts[number] = before + count;
     totals->touched[totals->size] = number;
@@ -27,8 +27,8 @@ static inline void totals_add(Totals *totals, uint32_t number, uint64_t count) {
 }
 
 /* Adds one for each of the numbers, and spoils them. They are followed by KERNEL_SLACK items. */
-void totals_add_each(Totals *totals, uint32_t *numbers, size_t count);
+void sparse_sums_add_each(SparseSums *totals, uint32_t *numbers, size_t count);
 
 /* Moves the counts to `sums`, and their numbers less `base` to `numbers`, in ascending order.
  * Returns how many there are. */
-size_t totals_take(Totals *totals, uint32_t base);
+size_t sparse_sums_take(SparseSums *totals, uint32_t base);
