@@ -95,6 +95,9 @@ static SourceEvent read_document(Source *source, Layer *layer, const Naming *nam
     else if (!naming->known && !source->rules->type && naming_ends_in(naming->stem, "csv tsv"))
         buffer_format(&source->warning,
                       "was read as one document; with --text-field each row is a document");
+    else if (!naming->known && !source->rules->type && naming_ends_in(naming->stem, "json"))
+        buffer_format(&source->warning, "was read as one plain text, field names included; with "
+                                        "--type jsonl each line is a document");
     return SOURCE_DOCUMENT;
 }
 

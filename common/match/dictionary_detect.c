@@ -11,6 +11,17 @@ static bool is_json(Span text) {
     return span_starts(span_trim(span_from(text, 1)), "\"");
 }
 
+/* YAML has no bare word at the margin, as a list under `weather:` has. */
+static bool has_bare_line(Span text) {
+    while (text.size) {
+        Span line = span_cut_line(&text);
+        if (line.size && !strchr(" \t#-.,;]}\"'", line.data[0]) &&
+            !memchr(line.data, ':', line.size) && !strchr(",]", line.data[line.size - 1]))
+            return true;
+    }
+    return false;
+}
+
 /* Keys, each inside the one before, down to a list. */
 static bool is_yaml(Span text) {
     for (int keys = 0; keys < NESTING_MOST_LEVELS; keys++) {
@@ -109,7 +120,7 @@ DictionaryFormat dictionary_file_format(const DictionaryFile *file) {
         return memchr(text.data, '%', text.size) || is_table(text) ? FORMAT_LIWC : FORMAT_LIST;
     if (is_json(text))
         return FORMAT_JSON;
-    if (is_yaml(text))
+    if (is_yaml(text) && !has_bare_line(text))
         return FORMAT_YAML;
     if (format_is_wordstat(text))
         return FORMAT_WORDSTAT;

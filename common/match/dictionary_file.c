@@ -1,4 +1,5 @@
 #include "common/match/dictionary_file.h"
+#include "common/match/trim.h"
 
 #include "common/base/file.h"
 #include "common/text/decode.h"
@@ -68,7 +69,7 @@ bool dictionary_file_load(DictionaryFile *file, const char *encoding) {
 
 Span next_entry_line(Span *rest) {
     while (rest->size) {
-        Span line = span_trim(span_cut_line(rest));
+        Span line = entry_trim(span_cut_line(rest));
         if (line.size && line.data[0] != '#')
             return line;
     }
@@ -83,7 +84,7 @@ Span without_padding(Span line) {
 
 Span entry_keep(DictionaryFile *file, Span text) {
     enum { BLOCK = 64 << 10 };
-    text = span_trim(text);
+    text = entry_trim(text);
     Buffer *spare = &file->spare;
     if (!spare->data || text.size > spare->capacity - spare->size) {
         *spare = (Buffer){0};

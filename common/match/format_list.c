@@ -1,6 +1,7 @@
 /* An entry a line, and the same with a weight after the last space. */
 #include "common/match/dictionary_file.h"
 #include "common/match/table.h"
+#include "common/match/trim.h"
 
 /* Faster than span_cut_line() for short lines: eight bytes a step, and no branch per byte. */
 static Span cut_line(Span *rest) {
@@ -32,6 +33,10 @@ static size_t count_line_feeds(Span text) {
     return count + text.size;
 }
 
+static bool may_be_space(char byte) {
+    return (uint8_t)byte <= ' ' || (uint8_t)byte >= 0x80;
+}
+
 void format_read_list(DictionaryFile *file) {
     file->kind = DICTIONARY_TERMS;
     file->format_name = "plain list";
@@ -40,8 +45,8 @@ void format_read_list(DictionaryFile *file) {
     Span rest = file->text;
     for (uint32_t line = 1; rest.size; line++) {
         Span text = cut_line(&rest);
-        if (text.size && ((uint8_t)text.data[0] <= ' ' || (uint8_t)text.data[text.size - 1] <= ' '))
-            text = span_trim(text);
+        if (text.size && (may_be_space(text.data[0]) || may_be_space(text.data[text.size - 1])))
+            text = entry_trim(text);
         if (text.size && text.data[0] != '#')
             ARRAY_PUSH(dictionary->entries, (Entry){text, 1, 0, line, file->index, false});
         else if (line == 1 && span_starts(text, DICTIONARY_RULES_MARK))

@@ -112,11 +112,26 @@ static bool first_row_is_header(const Sheet *sheet) {
     return named && !has_number && !(first + 1 < table->width && sheet->columns[first + 1].echoes);
 }
 
+/* Atop a bare column, `pattern` and `token` may as well be entries, and an entry must not be lost.
+ */
+static bool is_doubtful_header(const Table *table) {
+    Span top = table_cell(table, 0, 0);
+    return table->width == 1 && !table->titles && role_of_heading(top) == ROLE_TERM &&
+           !span_is_nocase(top, "word") && !span_is_nocase(top, "words") &&
+           !span_is_nocase(top, "term") && !span_is_nocase(top, "terms") &&
+           !span_is_nocase(top, "DicTerm");
+}
+
 static void find_header(Sheet *sheet) {
     const Table *table = &sheet->table;
     sheet->has_header = true;
     sheet_describe(sheet);
     sheet->has_header = first_row_is_header(sheet);
+    if (sheet->format != FORMAT_COLUMNS && is_doubtful_header(table)) {
+        sheet->has_header = false;
+        line_warn(sheet->file, table->rows.items[0].line, table_cell(table, 0, 0),
+                  "is read as an entry; if it is a header, call it term");
+    }
     sheet->header_shift = sheet->has_header && table->rows.items[0].count + 1 == table->width &&
                           sheet->columns[0].row_numbers == table->rows.count - 1 &&
                           role_of_heading(sheet->columns[0].heading) == ROLE_TERM;

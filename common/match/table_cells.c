@@ -1,5 +1,6 @@
 /* Rows and cells, through libcsv. */
 #include "common/match/table.h"
+#include "common/match/trim.h"
 
 #include <csv.h>
 #include <math.h>
@@ -14,7 +15,7 @@ typedef struct {
 static void end_cell(void *data, size_t size, void *context) {
     Splitter *splitter = context;
     Table *table = splitter->table;
-    Span cell = span_trim((Span){data, size});
+    Span cell = entry_trim((Span){data, size});
     buffer_add(&table->text, cell);
     ARRAY_PUSH(table->ends, (uint32_t)table->text.size);
     splitter->cells++;
