@@ -154,7 +154,8 @@ Stage *scanner_open(const Pass *pass) {
         .pass = pass,
         .scan = {pass->corpus, pass->output, &pass->report->passed_over, crew_pulse(pass->crew)},
         .pool = pool_create(pass->crew, pass->split.scanners, pass->window),
-        .readers = bag_create(pass->crew, &link),
-        .inputs = pass->crew->rank == CHIEF ? inputs_open(pass->inputs, pass->corpus) : NULL};
+        .readers = bag_create(pass->crew, &link)};
+    if (pass->crew->rank == CHIEF)
+        scanner->inputs = inputs_open(pass->inputs, &scanner->scan);
     return &scanner->stage;
 }

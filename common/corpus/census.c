@@ -96,7 +96,9 @@ static bool see_list(Taking *self, Error *error) {
         return true;
     }
     Mark start = mark(self);
-    Inputs *inputs = inputs_open(&(InputNames){.list = list}, request->rules);
+    Inputs *inputs =
+        inputs_open(&(InputNames){.list = list},
+                    &(ScanRules){request->rules, request->output, NULL, request->pulse});
     size_t lines = 0;
     for (Found found; inputs_next(inputs, &found);) {
         all += (double)found.path.size + 1;

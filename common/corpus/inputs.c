@@ -3,17 +3,18 @@
 #include "common/text/decode.h"
 
 #include <errno.h>
-#include <stdio.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { PIECE = 1 << 16 };
+enum { PIECE = 1 << 16, LONGEST_MARK = 4, POLL_MILLISECONDS = 10 };
 
 struct Inputs {
     InputNames names;
-    const CorpusRules *rules;
-    uint64_t given;
-    FILE *list;
+    ScanRules scan;
+    uint64_t taken, given; /* arguments, and inputs of either kind */
+    int list;              /* negative where there is none */
     Decoder *decoder;
     bool converted, list_ended;
     int failure;
@@ -21,13 +22,14 @@ struct Inputs {
     size_t at;
 };
 
-Inputs *inputs_open(const InputNames *names, const CorpusRules *rules) {
+Inputs *inputs_open(const InputNames *names, const ScanRules *scan) {
     Inputs *inputs = NEW(Inputs);
-    *inputs = (Inputs){.names = *names, .rules = rules, .list_ended = true};
+    *inputs = (Inputs){.names = *names, .scan = *scan, .list = -1, .list_ended = true};
     if (names->list) {
-        inputs->list = strcmp(names->list, "-") == 0 ? stdin : fopen(names->list, "rbe");
-        inputs->failure = inputs->list ? 0 : errno;
-        inputs->list_ended = !inputs->list;
+        inputs->list = strcmp(names->list, "-") == 0 ? dup(STDIN_FILENO)
+                                                     : open(names->list, O_RDONLY | O_CLOEXEC);
+        inputs->list_ended = inputs->list < 0;
+        inputs->failure = inputs->list_ended ? errno : 0;
     }
     return inputs;
 }
@@ -35,8 +37,8 @@ Inputs *inputs_open(const InputNames *names, const CorpusRules *rules) {
 void inputs_close(Inputs *inputs) {
     if (!inputs)
         return;
-    if (inputs->list && inputs->list != stdin)
-        (void)fclose(inputs->list);
+    if (inputs->list >= 0)
+        (void)close(inputs->list);
     if (inputs->decoder)
         decoder_free(inputs->decoder);
     buffer_free(&inputs->text);
@@ -45,11 +47,28 @@ void inputs_close(Inputs *inputs) {
     free(inputs);
 }
 
+/* A pipe's writer may be slow, and the rank must be heard meanwhile. */
+static size_t read_some(Inputs *inputs, char *into, size_t room) {
+    while (!inputs->list_ended) {
+        int ready =
+            poll(&(struct pollfd){.fd = inputs->list, .events = POLLIN}, 1, POLL_MILLISECONDS);
+        ssize_t got = ready > 0 ? read(inputs->list, into, room) : -1;
+        if (got > 0)
+            return (size_t)got;
+        if (got < 0 && ready != 0 && errno != EINTR && errno != EAGAIN)
+            inputs->failure = errno;
+        else if (got < 0 && !pulse_beat(inputs->scan.pulse))
+            inputs->failure = ECANCELED;
+        inputs->list_ended = got == 0 || inputs->failure;
+    }
+    return 0;
+}
+
 static void read_piece(Inputs *inputs) {
     char *room = buffer_reserve(&inputs->piece, PIECE);
-    Span piece = {room, fread(room, 1, PIECE, inputs->list)};
-    inputs->failure = ferror(inputs->list) ? errno : 0;
-    inputs->list_ended = piece.size < PIECE;
+    Span piece = {room, 0};
+    while (piece.size < LONGEST_MARK && !inputs->list_ended)
+        piece.size += read_some(inputs, room + piece.size, PIECE - piece.size);
     if (!inputs->decoder) {
         inputs->decoder = decoder_create(NULL, (Pulse){0});
         inputs->converted = decoder_start(inputs->decoder, &piece);
@@ -94,11 +113,14 @@ static const char *listed_path(Buffer *line) {
 
 bool inputs_next(Inputs *inputs, Found *found) {
     const Strings *arguments = &inputs->names.arguments;
-    bool listed = inputs->given >= arguments->count;
-    if (inputs->failure || (listed && !read_line(inputs)))
-        return false;
-    const char *path = listed ? listed_path(&inputs->path) : arguments->items[inputs->given];
-    *found = found_argument(inputs->rules, inputs->given++, path);
+    do {
+        bool listed = inputs->taken >= arguments->count;
+        if (inputs->failure || (listed && !read_line(inputs)))
+            return false;
+        const char *path = listed ? listed_path(&inputs->path) : arguments->items[inputs->taken++];
+        *found = found_argument(inputs->scan.rules, inputs->given, path);
+    } while (found->kind == FOUND_DIRECTORY && is_own_output(&inputs->scan, found->path.data));
+    inputs->given++;
     return true;
 }
 

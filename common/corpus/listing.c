@@ -112,19 +112,26 @@ static void read_group(Listing *listing) {
         qsort(listing->sorted.items, listing->sorted.count, sizeof(char *), by_name);
 }
 
-static bool is_own_output(const Listing *listing, Span name) {
-    const char *output = listing->scan.output;
-    const char *slash = output ? strrchr(output, '/') : NULL;
-    const char *base = slash ? slash + 1 : output;
-    if (!output || !span_starts(name, base))
+static Span last_name(Span path) {
+    while (path.size > 1 && path.data[path.size - 1] == '/')
+        path.size--;
+    const char *slash = memrchr(path.data, '/', path.size);
+    return slash ? span_from(path, (size_t)(slash + 1 - path.data)) : path;
+}
+
+bool is_own_output(const ScanRules *scan, const char *path) {
+    if (!scan->output)
         return false;
-    Span ending = span_from(name, strlen(base));
+    Span name = last_name(span_of(path)), base = last_name(span_of(scan->output));
+    if (name.size < base.size || memcmp(name.data, base.data, base.size) != 0)
+        return false;
+    Span ending = span_from(name, base.size);
     if (ending.size && !span_is(ending, ".partial"))
         return false;
-    char *own_path = memory_format("%s%.*s", output, SPAN_ARGS(ending));
+    char *own_path = memory_format("%s%.*s", scan->output, SPAN_ARGS(ending));
     struct stat own, met;
-    bool same = stat(own_path, &own) == 0 && stat(listing->path.data, &met) == 0 &&
-                own.st_dev == met.st_dev && own.st_ino == met.st_ino;
+    bool same = stat(own_path, &own) == 0 && stat(path, &met) == 0 && own.st_dev == met.st_dev &&
+                own.st_ino == met.st_ino;
     free(own_path);
     return same;
 }
@@ -156,7 +163,7 @@ static bool examine(Listing *listing, const char *entry, Found *found) {
     int type = true_type(path, entry[0]);
     if (type == DT_DIR) {
         found->kind = FOUND_DIRECTORY;
-        return selection_enters(name) && !is_own_output(listing, name);
+        return selection_enters(name) && !is_own_output(&listing->scan, path);
     }
     if (type != DT_REG) {
         tally_add(listing->scan.passed_over,

@@ -4,7 +4,7 @@
 
 bool walk_inputs(const InputNames *names, const ScanRules *scan,
                  bool (*visit)(void *context, const Found *found), void *context, Error *error) {
-    Inputs *inputs = inputs_open(names, scan->rules);
+    Inputs *inputs = inputs_open(names, scan);
     ARRAY(Listing *) open = {0};
     bool going = true;
     for (Found found; going;) {

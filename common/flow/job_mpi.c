@@ -2,6 +2,7 @@
 
 #include "common/flow/crew.h"
 
+#include <fcntl.h>
 #include <mpi.h>
 #include <signal.h>
 #include <stdio.h>
@@ -82,6 +83,9 @@ void mpi_abort(int status) {
     wait_until_read(STDOUT_FILENO);
     wait_until_read(STDERR_FILENO);
     usleep(10000);
+    /* The library would add a line that makes a good ending look like a crash. */
+    close(STDERR_FILENO);
+    (void)open("/dev/null", O_WRONLY);
     MPI_Abort(MPI_COMM_WORLD, status);
     _exit(status);
 }

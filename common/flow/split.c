@@ -61,7 +61,9 @@ bool split_choose(Split *split, Schedule schedule, int ranks, StageCounts wanted
     }
     if (ranks < STAGES) {
         share_ranks(split, ranks, wanted);
-        return least_ranks(wanted) == STAGES || does_not_fit(wanted, ranks, error);
+        bool as_shared = wanted.profilers == (uint64_t)split->profilers.count;
+        return least_ranks(wanted) - (as_shared ? wanted.profilers - 1 : 0) == STAGES ||
+               does_not_fit(wanted, ranks, error);
     }
     if (least_ranks(wanted) > (uint64_t)ranks ||
         (all_given && least_ranks(wanted) < (uint64_t)ranks))

@@ -87,8 +87,6 @@ static void initialise(void *wire) {
 }
 
 Wire *mpi_start(void) {
-    /* docmill explains its own endings, and some good ones go through MPI_Abort. */
-    set_default("MPIR_CVAR_SUPPRESS_ABORT_MESSAGE", "1");
     if (ranks_on_one_machine())
         spare_the_network();
     Wire *wire;

@@ -42,8 +42,7 @@ void journals_close(Journals *journals) {
     for (size_t at = 0; at < journals->files.count; at++)
         file_abandon(&journals->files.items[at]);
     free(journals->files.items);
-    buffer_free(&journals->held);
-    *journals = (Journals){.work = journals->work};
+    *journals = (Journals){.work = journals->work, .held = journals->held};
 }
 
 static const File *file_of(Journals *journals, uint64_t number, Error *error) {
@@ -199,6 +198,7 @@ bool journals_mend(Journals *journals, uint32_t *last_run, Pulse pulse, Error *e
 
 bool journals_remove(Journals *journals, Error *error) {
     journals_close(journals);
+    journals->held.size = 0;
     Numbers numbers = {0};
     bool good = list_journals(journals, &numbers, error);
     for (size_t at = 0; good && at < numbers.count; at++) {

@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -33,6 +34,13 @@ void store_paths_free(StorePaths *paths) {
 static bool exists(const char *path) {
     struct stat status;
     return lstat(path, &status) == 0;
+}
+
+static bool exists_in(const char *directory, const char *name) {
+    char *path = memory_format("%s/%s", directory, name);
+    bool found = exists(path);
+    free(path);
+    return found;
 }
 
 /* NULL unless the file is there and says that docmill wrote it. */
@@ -71,6 +79,19 @@ static bool same_settings(const json_t *earlier, const json_t *now, bool with_in
     return true;
 }
 
+/* The old terms.txt may serve as the dictionary, since the new result has one too. */
+static bool spares_own_files(const StoreRequest *request, Error *error) {
+    char out[PATH_MAX], file[PATH_MAX];
+    size_t size = realpath(request->paths->out, out) ? strlen(out) : 0;
+    for (size_t at = 0; size && at < request->needed.count; at++)
+        if (realpath(request->needed.items[at], file) && strncmp(file, out, size) == 0 &&
+            file[size] == '/' && strcmp(file + size, "/terms.txt") != 0)
+            return FAIL(
+                error, "%s lies in %s, and would be removed with it; move it, or choose another -o",
+                request->needed.items[at], request->paths->out);
+    return true;
+}
+
 static bool check_result(Store *store, const StoreRequest *request, Error *error) {
     const char *out = store->paths->out;
     if (request->scratch || !exists(out))
@@ -79,17 +100,18 @@ static bool check_result(Store *store, const StoreRequest *request, Error *error
     bool good =
         run ||
         FAIL(error, "%s exists and is not a docmill result, so it stays; choose another -o", out);
-    bool replacing = request->force && exists(store->paths->work);
+    /* A journal beside a whole result is that of a run with --force, which --resume finishes. */
+    bool replacing = request->resume && exists_in(store->paths->work, SETTINGS_FILE);
     if (good && request->resume && !replacing) {
         store->already_whole =
             same_settings(json_object_get(run, "settings"), request->settings, true, out, error);
         store->earlier_status = (int)json_integer_value(json_object_get(run, "status"));
         good = store->already_whole || request->force;
-    } else if (good && !request->force) {
+    } else if (good && !request->force && !replacing) {
         good = FAIL(error, "%s exists; replace it with --force, or choose another -o", out);
     }
     json_decref(run);
-    return good;
+    return good && (store->already_whole || spares_own_files(request, error));
 }
 
 static bool make_directory(const char *path, Error *error) {
@@ -114,14 +136,29 @@ static bool clear_directory(const char *path, const char *kept, Error *error) {
     return good;
 }
 
+static bool left_over(const StoreRequest *request, Error *error) {
+    return FAIL(error, "%s is left from a run that did not finish; %sstart afresh with --force",
+                request->paths->partial, request->scratch ? "" : "go on with --resume, or ");
+}
+
+/* Without a lock in it, the folder may be the user's. rmdir() takes only empty ones, which a run
+ * leaves that was killed at its very start. */
+static bool may_enter(const StoreRequest *request, Error *error) {
+    const StorePaths *paths = request->paths;
+    if (request->force || !exists(paths->partial) || exists_in(paths->work, "lock") ||
+        exists_in(paths->work, SETTINGS_FILE))
+        return true;
+    if (!request->resume)
+        return left_over(request, error);
+    (void)rmdir(paths->work);
+    return rmdir(paths->partial) == 0 ||
+           FAIL(error, "%s holds nothing to resume; if it can go, start afresh with --force",
+                paths->partial);
+}
+
 /* The lock dies with its process. It is not taken on a file system that has no locks. */
 static bool take_lock(Store *store, Error *error) {
     const StorePaths *paths = store->paths;
-    /* rmdir() takes only an empty one, as a run leaves that was killed at its very start. */
-    if (exists(paths->partial) && !exists(paths->work) && rmdir(paths->partial) != 0 &&
-        !exists(paths->work))
-        return FAIL(error, "%s exists and is not docmill's, so it stays; choose another -o",
-                    paths->partial);
     char *path = memory_format("%s/lock", paths->work);
     struct stat held, named;
     bool good = make_directory(paths->partial, error) && make_directory(paths->work, error) &&
@@ -156,14 +193,8 @@ static bool start_afresh(Store *store, const StoreRequest *request, Error *error
 static bool may_resume(const Store *store, const StoreRequest *request, const json_t *earlier,
                        Error *error) {
     const char *partial = store->paths->partial;
-    if (request->scratch)
-        return FAIL(error, "%s is left from a run that did not finish; start afresh with --force",
-                    partial);
     if (!request->resume)
-        return FAIL(error,
-                    "%s is left from a run that did not finish; go on with --resume, or start "
-                    "afresh with --force",
-                    partial);
+        return left_over(request, error);
     if (json_integer_value(json_object_get(earlier, "format_version")) > JOURNAL_VERSION)
         return FAIL(error, "%s was made by a later docmill; use that, or start afresh with --force",
                     partial);
@@ -176,6 +207,9 @@ static bool take_over(Store *store, const StoreRequest *request, Journals *journ
     json_t *earlier = load_own_json(store->paths->work, SETTINGS_FILE);
     store->resumed = earlier && may_resume(store, request, earlier, error);
     bool refused = earlier && !store->resumed && !request->force;
+    if (!earlier && !request->force && exists_in(store->paths->work, "journal.0"))
+        return FAIL(error, "%s/" SETTINGS_FILE " is damaged; start afresh with --force",
+                    store->paths->work);
     json_decref(earlier);
     if (refused || !clear_directory(store->paths->partial, WORK_FOLDER, error))
         return false;
@@ -201,13 +235,11 @@ bool store_open(Store *store, const StoreRequest *request, Journals *journals, P
         return false;
     if (store->already_whole) {
         /* A run that was killed just after its rename has left this. */
-        char *lock = memory_format("%s/" WORK_FOLDER "/lock", store->paths->out);
-        bool good = !exists(lock) || remove_work_in_result(store, error);
-        free(lock);
-        return good;
+        return !exists_in(store->paths->out, WORK_FOLDER "/lock") ||
+               remove_work_in_result(store, error);
     }
     bool had_result = exists(store->paths->out);
-    if (!take_lock(store, error))
+    if (!may_enter(request, error) || !take_lock(store, error))
         return false;
     if (!had_result && !request->scratch && exists(store->paths->out)) {
         store_discard(store);

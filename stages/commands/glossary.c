@@ -101,13 +101,31 @@ bool glossary_share(Glossary *glossary, Crew *crew, Ranks profilers, Compiled *c
     return going && (crew->rank != CHIEF || await_description(glossary, crew, profilers.first));
 }
 
+static bool is_standard_input(const char *path) {
+    return path && (strcmp(path, "/dev/stdin") == 0 || strcmp(path, "/dev/fd/0") == 0);
+}
+
+/* Only rank 0 gets standard input; another would wait for it for ever. */
+static bool can_be_read_here(const Crew *crew, const Config *config, Error *error) {
+    bool piped = is_standard_input(config->stop_words);
+    for (size_t at = 0; at < config->dictionary.paths.count; at++)
+        piped |= is_standard_input(config->dictionary.paths.items[at]);
+    return !piped || crew->rank == CHIEF ||
+           FAIL(
+               error,
+               "with several ranks a word list cannot come from standard input; save it to a file");
+}
+
 bool glossary_load(Glossary *glossary, Crew *crew, Ranks profilers, const Config *config) {
     if (crew->rank != profilers.first)
         return glossary_share(glossary, crew, profilers, NULL);
     *glossary = (Glossary){0};
-    Compiled compiled;
+    Compiled compiled = {0};
     Error error;
-    bool going = crew_check(crew, compiled_load(&compiled, config, &error), &error) &&
+    bool going = crew_check(crew,
+                            can_be_read_here(crew, config, &error) &&
+                                compiled_load(&compiled, config, &error),
+                            &error) &&
                  glossary_share(glossary, crew, profilers, &compiled);
     compiled_free(&compiled);
     return going;

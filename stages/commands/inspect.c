@@ -9,6 +9,7 @@
 #include "common/result/cells.h"
 #include "common/result/mill.h"
 #include "stages/commands/glossary.h"
+#include "stages/commands/summary.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -181,11 +182,15 @@ static bool inspect(Inspector *inspector, const Config *config, Error *error) {
     return prepare(inspector, config, error) &&
            walk_inputs(&config->inputs, &scan, show_file, inspector, error) &&
            (inspector->documents || inspector->errors > inspector->unopened ||
-            FAIL(error, "found no document. Files are chosen by their endings; --include '*' reads "
-                        "all others as text"));
+            FAIL(error, "found no document%s", inspector->unopened ? "" : NO_DOCUMENT_ADVICE));
 }
 
 int command_inspect(Crew *crew, const Config *config) {
+    Error error;
+    if (!split_choose(&(Split){0}, config->schedule, crew->size, config->stages, &error)) {
+        crew_fail(crew, STATUS_USAGE, &error);
+        return STATUS_USAGE;
+    }
     if (crew->rank != CHIEF) {
         /* The chief may wait on a pager for as long as the reader likes. */
         crew->lease = INFINITY;
@@ -196,7 +201,6 @@ int command_inspect(Crew *crew, const Config *config) {
                            .source = source_create(&config->corpus, crew_pulse(crew)),
                            .extractor = extractor_create(&config->extraction, crew_pulse(crew)),
                            .quiet = config->quiet};
-    Error error;
     if (crew_check(crew, inspect(&inspector, config, &error), &error))
         print_pending(&inspector, 1);
     if (inspector.counter)

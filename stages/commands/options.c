@@ -119,7 +119,7 @@ const Option OPTIONS[] = {
 
     {HEADING("Documents")},
     {"files-from", 0, VALUE_TEXT, AT(inputs.list), "LIST", ALL,
-     "take inputs from a file, a path a line; - is standard input", 0, 0},
+     "take inputs from a file, a path a line; - is standard input, of which mpirun passes only 64 KiB", 0, 0},
     {"include", 0, VALUE_TEXTS, AT(corpus.include), "GLOB", ALL,
      "also read files of this name, as text; repeatable", 0, 0},
     {"exclude", 0, VALUE_TEXTS, AT(corpus.exclude), "GLOB", ALL,

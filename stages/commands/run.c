@@ -19,13 +19,29 @@ bool run_begin(Run *run, Crew *crew, const Config *config) {
     return split_agree(&run->split, crew, config);
 }
 
+static Strings files_read(const Config *config) {
+    Strings all = {0};
+    for (size_t at = 0; at < config->inputs.arguments.count; at++)
+        ARRAY_PUSH(all, config->inputs.arguments.items[at]);
+    for (size_t at = 0; at < config->dictionary.paths.count; at++)
+        ARRAY_PUSH(all, config->dictionary.paths.items[at]);
+    const char *others[] = {config->inputs.list, config->stop_words, config->idf, config->labels,
+                            config->model};
+    for (size_t at = 0; at < COUNT_OF(others); at++)
+        if (others[at])
+            ARRAY_PUSH(all, others[at]);
+    return all;
+}
+
 static bool open_store(Run *run, const json_t *settings) {
     Crew *crew = run->crew;
-    StoreRequest request = {&run->paths, settings, run->config->force, run->config->resume,
-                            run->scratch};
+    const Config *config = run->config;
+    StoreRequest request = {&run->paths,    settings,     config->force,
+                            config->resume, run->scratch, files_read(config)};
     Error error;
     bool opened = inputs_check(&run->config->inputs, &error) &&
                   store_open(&run->store, &request, &run->journals, crew_pulse(crew), &error);
+    free(request.needed.items);
     if (!crew_check(crew, opened, &error))
         return false;
     uint32_t number = run->store.already_whole ? NO_RUN : run->store.run;
@@ -97,9 +113,12 @@ static bool put_in_order(Run *run) {
     if (order->totals.rows > 0 || order->totals.errors > order->failed_files)
         return true;
     explain_no_documents(run, &error);
-    store_discard(&run->store);
-    free(crew->advice);
-    crew->advice = NULL;
+    /* The inputs of a resumed run may only be out of reach for now. */
+    if (!run->store.resumed) {
+        store_discard(&run->store);
+        free(crew->advice);
+        crew->advice = NULL;
+    }
     return crew_fail(crew, STATUS_FAILED, &error);
 }
 
@@ -186,6 +205,7 @@ void run_end(Run *run) {
     if (run->store.lock.path && !run->scratch && run->journals.held.size)
         save_held_rows(run);
     journals_close(&run->journals);
+    buffer_free(&run->journals.held);
     if (run->scratch)
         store_discard(&run->store);
     store_close(&run->store);

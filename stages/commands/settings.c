@@ -4,6 +4,8 @@
 #include "stages/commands/options.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
 
 json_t *settings_fingerprint(Span content) {
     return json_sprintf("checksum %016" PRIx64, hash_span(content, 0));
@@ -17,12 +19,28 @@ static json_t *texts_or_null(const Strings *texts) {
     return texts->count ? json_of_strings(texts) : json_null();
 }
 
+/* A pipe can be read only once, so only its name is compared. */
+static json_t *describe_list(const char *path) {
+    struct stat status;
+    bool regular = strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    FILE *list = regular ? fopen(path, "rbe") : NULL;
+    uint64_t checksum = 0;
+    char piece[1 << 16];
+    for (size_t size; list && (size = fread(piece, 1, sizeof piece, list));)
+        checksum = hash_span((Span){piece, size}, checksum);
+    if (list)
+        (void)fclose(list);
+    return json_pack("{s:o, s:o}", "--files-from", text_or_null(path), "content",
+                     regular
+                         ? settings_fingerprint((Span){(const char *)&checksum, sizeof checksum})
+                         : json_null());
+}
+
 json_t *settings_create(const Config *config) {
     const CorpusRules *corpus = &config->corpus;
     json_t *inputs = json_of_strings(&config->inputs.arguments);
     if (config->inputs.list)
-        json_array_append_new(
-            inputs, json_pack("{s:o}", "--files-from", text_or_null(config->inputs.list)));
+        json_array_append_new(inputs, describe_list(config->inputs.list));
     const struct {
         const char *key;
         json_t *value;

@@ -109,9 +109,7 @@ void explain_no_documents(Run *run, Error *error) {
     describe_passed_over(run, &passed_over);
     error_set(error, "found no document%s%s%s%s", buffer_string(&reason),
               passed_over.size ? "; " : "", buffer_string(&passed_over),
-              run->order.failed_files && !passed_over.size
-                  ? ""
-                  : ". Files are chosen by their endings; --include '*' reads all others as text");
+              run->order.failed_files && !passed_over.size ? "" : NO_DOCUMENT_ADVICE);
     buffer_free(&reason);
     buffer_free(&passed_over);
 }
@@ -141,7 +139,7 @@ static void add_shell_word(Buffer *out, const char *word) {
 char *resume_advice(const Run *run) {
     const Config *config = run->config;
     Buffer advice = {0};
-    buffer_format(&advice, "The work so far is kept in %s. To go on:", run->paths.partial);
+    buffer_format(&advice, "What was stored so far is in %s. To go on:", run->paths.partial);
     if (run->crew->size > 1)
         buffer_format(&advice, " mpirun -n %d", run->crew->size);
     for (int at = 0; at < config->argc; at++) {

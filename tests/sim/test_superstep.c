@@ -104,8 +104,9 @@ START_TEST(a_frozen_member_ends_the_job_with_one_message) {
         Fault freeze = {FAULT_FREEZE, 20, rank, .seconds = INFINITY};
         Outcome outcome = world_run(&(Scenario){1, 4, 1, 1, {freeze}, sync_for_ever, NULL});
         ck_assert_int_eq(outcome.status, STATUS_FAILED);
-        ck_assert_msg(strchr(outcome.said, '\n') == strrchr(outcome.said, '\n') &&
-                          strstr(outcome.said, "has not answered"),
+        const char *message = strstr(outcome.said, "docmill: ");
+        ck_assert_msg(message && strstr(message, "has not answered") &&
+                          !strstr(message + 1, "docmill: "),
                       "%s", outcome.said);
     }
 }

@@ -104,7 +104,8 @@ def test_a_killed_job_resumes_on_other_ranks(docmill, clean, stage, seed):
 
 @pytest.mark.parametrize("repeat", range(REPEATS))
 def test_tcp_ends_with_the_right_status(docmill, clean, repeat):
-    assert docmill.profile("in -d dict.txt", ranks=5, environment=TCP).files == clean
+    assert docmill("profile in -d dict.txt -o out -q", 5, environment=TCP).stderr == ""
+    assert docmill.result().files == clean
     run = docmill("profile in missing -d dict.txt -o other", 5, status=3, environment=TCP)
     assert "wrote other" in run.stderr
 
@@ -142,6 +143,16 @@ def test_resume_follows_changed_inputs_and_refuses_changed_rules(docmill):
     result = docmill.profile("in -d dict.txt --resume --schedule manager-worker", ranks=3)
     assert result.files == docmill.profile("in -d dict.txt", out="fresh").files
     assert result.run["resumed_documents"] > 0
+
+
+def test_a_journal_outlasts_missing_inputs_and_an_older_result(docmill, clean):
+    docmill.profile("dict.txt -d dict.txt")
+    interrupt(docmill, flags=f"{SPLIT} --force")
+    os.rename(docmill.folder / "in", docmill.folder / "away")
+    assert "no document" in docmill("profile in -d dict.txt -o out --resume", status=1).stderr
+    os.rename(docmill.folder / "away", docmill.folder / "in")
+    result = docmill.profile("in -d dict.txt --resume")
+    assert result.files == clean and result.run["resumed_documents"] > 0
 
 
 def test_resume_is_always_safe_to_pass(docmill):

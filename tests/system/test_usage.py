@@ -40,6 +40,7 @@ def test_help_is_shown_once_with_examples(docmill):
 @pytest.mark.parametrize("arguments, cause", [
     ("in -d dict.txt -o out", "--include"),
     ("missing -d dict.txt -o out", "missing: "),
+    ("a.txt -d /dev/stdin -o out", "standard input"),
     ("a.txt -d missing.txt -o out", "missing.txt"),
     ("--files-from missing -d dict.txt -o out", "missing"),
     ("a.txt -d dict.txt -o missing/out", "missing/out"),
@@ -55,15 +56,40 @@ def test_force_replaces_only_a_result_and_only_with_a_whole_one(docmill):
     assert "--force" in docmill(GOOD, status=1).stderr
     docmill("profile in -d dict.txt -o out --force", status=1)
     assert docmill.result().rows == [[1]]
-    docmill.write({"a.txt": "oak oak", "other.partial/notes": "mine"})
+    docmill.write({"a.txt": "oak oak"})
     docmill(f"{GOOD}/ --force")
     assert docmill.result().rows == [[2]]
     assert sorted(docmill.result().files) == [
         "documents.csv", "matrix.npz", "problems.csv", "terms.txt"]
-    for out in ("in", "other"):
-        run = docmill(f"profile a.txt -d dict.txt -o {out} --force", status=1)
-        assert "so it stays" in run.stderr
-    assert all((docmill.folder / name).exists() for name in ("in/4711", "other.partial/notes"))
+    assert "so it stays" in docmill("profile a.txt -d dict.txt -o in --force", status=1).stderr
+    docmill.write({"out/mine/b.txt": "oak"})
+    assert "out/mine" in docmill("profile out/mine -d dict.txt -o out --force", status=1).stderr
+    assert (docmill.folder / "in/4711").exists() and (docmill.folder / "out/mine/b.txt").exists()
+
+
+def test_a_strange_partial_goes_only_by_force(docmill):
+    docmill.write({"out.partial/work/notes": "mine"})
+    for flag in ("", "--resume"):
+        assert "--force" in docmill(f"{GOOD} {flag}", status=1).stderr
+    assert [path.name for path in docmill.folder.glob("out.partial/*/*")] == ["notes"]
+    docmill(f"{GOOD} --force")
+
+
+def test_own_output_among_the_arguments_is_left_out(docmill):
+    docmill(GOOD)
+    assert docmill.profile("a.txt out/ -d dict.txt --force").names == ["a.txt"]
+
+
+def test_a_changed_list_is_another_job(docmill):
+    docmill.write({"list": "a.txt"})
+    docmill.profile("--files-from list -d dict.txt")
+    docmill.write({"list": "a.txt\ndict.txt"})
+    assert len(docmill.profile("--files-from list -d dict.txt --resume --force").names) == 2
+
+
+def test_three_ranks_take_the_split_that_they_share(docmill):
+    ranks = docmill.profile("a.txt -d dict.txt --readers 1 --profilers 2", ranks=3).run["ranks"]
+    assert [rank["stage"] for rank in ranks] == ["scanner+reader+writer", "profiler", "profiler"]
 
 
 def test_progress_can_be_asked_for(docmill):

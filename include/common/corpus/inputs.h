@@ -1,4 +1,5 @@
-/* The user's inputs in order: the arguments, then the lines of --files-from, which is streamed. */
+/* The user's inputs in order: the arguments, then the lines of --files-from, which is streamed.
+ * The run's own output, which a shell's `*` may name, is left out and takes no place. */
 #pragma once
 
 #include "common/base/error.h"
@@ -14,7 +15,7 @@ bool inputs_check(const InputNames *names, Error *error);
 
 typedef struct Inputs Inputs;
 
-Inputs *inputs_open(const InputNames *names, const CorpusRules *rules);
+Inputs *inputs_open(const InputNames *names, const ScanRules *scan);
 void inputs_close(Inputs *inputs);
 
 /* False at the end, or where the list cannot be read; inputs_ended_well() tells which. */

@@ -28,6 +28,9 @@ typedef struct {
     Pulse pulse;
 } ScanRules;
 
+/* Whether a directory is OUT or OUT.partial. */
+bool is_own_output(const ScanRules *scan, const char *path);
+
 typedef struct Listing Listing;
 
 /* Entries come in byte order within groups of `sorted_together`. */

@@ -18,13 +18,14 @@ bool journal_append(JournalWriter *journal, Span records, Error *error);
 /* All journals, for reading. Set `work` and leave the rest zeros. */
 typedef struct {
     const char *work;
-    Buffer held; /* the records that a manager holds in memory, as journal HELD_JOURNAL */
+    Buffer
+        held; /* the records that a manager holds, as journal HELD_JOURNAL; the caller frees it */
     ARRAY(File) files;
 } Journals;
 
 #define HELD_JOURNAL UINT64_MAX
 
-/* Closes the files, which are opened again when needed, and drops what is held. */
+/* Closes the files, which are opened again when needed. */
 void journals_close(Journals *journals);
 
 /* `bytes` is valid until `room` changes. */

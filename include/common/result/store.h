@@ -22,6 +22,7 @@ typedef struct {
     bool force, resume;
     /* OUT is a file that the caller writes and guards; OUT.partial is only room to work in. */
     bool scratch;
+    Strings needed; /* the files that the run reads, which replacing OUT must not remove */
 } StoreRequest;
 
 typedef struct {

@@ -14,6 +14,9 @@ void say_totals(const Run *run);
 /* Of the scanners and the archives together. */
 Tally run_passed_over(const Run *run);
 
+#define NO_DOCUMENT_ADVICE                                                                         \
+    ". Files are chosen by their endings; --include '*' reads all others as text"
+
 /* After a pass that gave no row. */
 void explain_no_documents(Run *run, Error *error);
 
