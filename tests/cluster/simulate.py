@@ -131,10 +131,10 @@ class Study:
             inputs = self.inputs(kind, SPLIT_RANKS)
             found = self.best_split(inputs, self.cluster.profile(SPLIT_RANKS, inputs))
             # The winner of a search has had luck, so both run afresh, in turns.
-            rounds = [[self.cluster.profile(SPLIT_RANKS, inputs, *flags)
-                       for flags in ([], split_flags(found.counts))]
+            rivals: list[list[str]] = [[], split_flags(found.counts)]
+            rounds = [[self.cluster.profile(SPLIT_RANKS, inputs, *flags) for flags in rivals]
                       for _ in range(self.repeats + 1)]
-            chosen, best = map(shortest, zip(*rounds))
+            chosen, best = (shortest(pair[side] for pair in rounds) for side in (0, 1))
             lines.append([kind, chosen.split, f"{chosen.seconds:.3f}", best.split,
                           f"{best.seconds:.3f}", f"{chosen.seconds / best.seconds - 1:+.0%}"])
         table(f"Simulated: the automatic split of {SPLIT_RANKS} ranks against the best one found",
