@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+/* Two steps need a message between every two members, which g and l put no price on. */
+enum { MOST_MEMBERS_FOR_TWO_STEPS = 32 };
+
 NetworkCosts network_costs_assumed(int members) {
     /* About 2 GB/s, and a nap at each level of the sync's tree, up and down. */
     return (NetworkCosts){0.5e-9, 200e-6 * ceil(log2(GREATER(members, 2)))};
@@ -22,7 +25,9 @@ double broadcast_seconds(BroadcastMethod method, NetworkCosts costs, int members
 
 BroadcastMethod broadcast_cheapest(NetworkCosts costs, int members, uint64_t size) {
     BroadcastMethod best = BROADCAST_DIRECT;
-    for (BroadcastMethod method = BROADCAST_TREE; method < BROADCAST_CHEAPEST; method++)
+    BroadcastMethod last =
+        members > MOST_MEMBERS_FOR_TWO_STEPS ? BROADCAST_TREE : BROADCAST_TWO_STEPS;
+    for (BroadcastMethod method = BROADCAST_TREE; method <= last; method++)
         if (broadcast_seconds(method, costs, members, size) <
             broadcast_seconds(best, costs, members, size))
             best = method;
