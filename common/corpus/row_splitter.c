@@ -4,8 +4,8 @@
 
 typedef enum { QUOTES_STRICT, QUOTES_TOLERANT, QUOTES_PLAIN } Quotes;
 
-void cells_init(Cells *cells) {
-    *cells = (Cells){0};
+void cells_init(Cells *cells, Reading *reading) {
+    *cells = (Cells){.reading = reading};
     if (csv_init(&cells->parser, 0) != 0)
         out_of_memory();
 }
@@ -40,13 +40,24 @@ static void close_row(int last, void *context) {
     ((Cells *)context)->closed = true;
 }
 
-static bool parse(Cells *cells, Span bytes) {
+static size_t parse_piece(Cells *cells, Span bytes) {
     /* libcsv grows its buffer by a fixed step, which would be quadratic. */
     csv_set_blk_size(&cells->parser, csv_get_buffer_size(&cells->parser) + 4096);
-    size_t parsed = csv_parse(&cells->parser, bytes.data, bytes.size, add_cell, close_row, cells);
+    Span piece = {bytes.data, LESSER(bytes.size, PULSE_BYTES)};
+    size_t parsed = csv_parse(&cells->parser, piece.data, piece.size, add_cell, close_row, cells);
     if (csv_error(&cells->parser) > CSV_EPARSE)
         out_of_memory();
-    return parsed == bytes.size;
+    return parsed;
+}
+
+static bool parse(Cells *cells, Span bytes) {
+    while (bytes.size) {
+        size_t parsed = parse_piece(cells, bytes);
+        if (parsed < LESSER(bytes.size, PULSE_BYTES) || !reading_goes_on(cells->reading, parsed))
+            return false;
+        bytes = span_from(bytes, parsed);
+    }
+    return true;
 }
 
 static bool add_line(Cells *cells, Line line) {

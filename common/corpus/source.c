@@ -112,12 +112,15 @@ FileStamp source_open(Source *source, const char *path, bool named) {
         fail_to_open(source, path);
         return source->stamp;
     }
+    if (!S_ISREG(status.st_mode)) {
+        source->reading.failure = "is a pipe, a device or a directory, not a regular file; "
+                                  "save its content to a file first";
+        return source->stamp;
+    }
     source->started = false;
-    source->regular = S_ISREG(status.st_mode);
-    if (source->regular)
-        source->stamp =
-            (FileStamp){(uint64_t)status.st_size, (uint64_t)status.st_mtim.tv_sec * 1000000000u +
-                                                      (uint64_t)status.st_mtim.tv_nsec};
+    source->stamp =
+        (FileStamp){(uint64_t)status.st_size, (uint64_t)status.st_mtim.tv_sec * 1000000000u +
+                                                  (uint64_t)status.st_mtim.tv_nsec};
     file_stream_start(&source->file, &source->reading, source->file.descriptor, source->stamp.size);
     return source->stamp;
 }
@@ -132,10 +135,6 @@ SourceEvent source_problem(Source *source, SourceEvent event, const char *format
 
 static SourceEvent start_file(Source *source, Buffer *into) {
     source->started = true;
-    if (!source->regular)
-        return source_problem(source, SOURCE_ERROR,
-                              "is a pipe, a device or a directory, not a regular file; "
-                              "save its content to a file first");
     Naming naming = naming_of(source->rules, buffer_span(&source->name), source->named);
     return source_enter(source, &source->file.stream, &naming, into);
 }

@@ -127,6 +127,6 @@ Records *table_open(Stream *input, const CorpusRules *rules, char usual_separato
     Table *table = NEW(Table);
     *table = (Table){{next_row, release_table}, .rules = rules, .usual_separator = usual_separator};
     text_file_open(&table->file, input, rules->encoding);
-    cells_init(&table->cells);
+    cells_init(&table->cells, input->reading);
     return &table->records;
 }

@@ -175,8 +175,9 @@ static bool share_dictionary(Training *training, bool learned) {
 
 static bool check_rows(const Totals *now, const Totals *before, Error *error) {
     if (before && (now->rows != before->rows || now->bytes != before->bytes))
-        return FAIL(error, "the input changed between the two passes over it; a pipe can be read "
-                           "only once, so save it first, or give a dictionary with -d");
+        return FAIL(
+            error,
+            "the input changed between the two passes over it; train again once it stays as it is");
     return now->nonzeros || FAIL(error, "no term of the dictionary is in any document");
 }
 

@@ -116,8 +116,8 @@ END_TEST
 
 START_TEST(what_is_no_file_is_told) {
     ck_assert(mkfifo("pipe.txt", 0600) == 0 && symlink("nowhere", "link.txt") == 0);
-    assert_told(tell_path(NULL, "pipe.txt", (Pulse){0}), "pipe.txt! is a pipe*\n");
-    assert_told(tell_path(NULL, "/dev/null", (Pulse){0}), "/dev/null! *a device*\n");
+    assert_told(tell_path(NULL, "pipe.txt", (Pulse){0}), "pipe.txt# is a pipe*\n");
+    assert_told(tell_path(NULL, "/dev/null", (Pulse){0}), "/dev/null# *a device*\n");
     assert_told(tell_path(NULL, "link.txt", (Pulse){0}), "link.txt# is a link to*\n");
     assert_told(tell_path(NULL, "none.txt", (Pulse){0}), "none.txt# cannot be opened: No such*\n");
 }

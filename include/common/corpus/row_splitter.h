@@ -20,6 +20,7 @@ typedef enum { ROW_WHOLE, ROW_BROKEN, ROW_TOO_LONG, ROW_NONE } RowState;
 
 typedef struct {
     struct csv_parser parser;
+    Reading *reading;
     Buffer text;
     ARRAY(size_t) ends;
     size_t count;
@@ -31,7 +32,7 @@ typedef struct {
     uint64_t lines;
 } Cells;
 
-void cells_init(Cells *cells);
+void cells_init(Cells *cells, Reading *reading);
 void cells_free(Cells *cells);
 
 /* Reads the row that starts `offset` bytes ahead, without taking it. */

@@ -42,7 +42,7 @@ struct Source {
     int folder_descriptor; /* negative until a second file in it is opened */
     FileStamp stamp;
     uint64_t position;
-    bool named, regular, started;
+    bool named, started;
     size_t path_size;
     Container *inner;
     Links *links; /* from the first link that is needed */
