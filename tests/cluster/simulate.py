@@ -147,7 +147,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--smpirun", default="smpirun")
     parser.add_argument("--corpora", type=Path, default=Path("build/bench"),
                         help="where the benchmark's corpora are built and kept")
-    parser.add_argument("--scratch", default="/dev/shm", help="a tmpfs for the results (4 GB)")
+    parser.add_argument("--scratch", default="/dev/shm", help="a tmpfs for the results (5 GB)")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
     parser.add_argument("--ranks", nargs="+", type=int, choices=range(4, 257), metavar="N",
