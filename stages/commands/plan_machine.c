@@ -1,31 +1,19 @@
 #include "stages/commands/plan.h"
 
-#include "common/base/hash.h"
 #include "common/base/stopwatch.h"
+#include "common/flow/seat.h"
 
 #include <math.h>
-#include <sched.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* Other load only ever adds time, so the best of several steps counts. */
 enum { EMPTY_STEPS = 24, LOADED_STEPS = 8, MOST_PARTNERS = 4, MESSAGE_BYTES = 1 << 20 };
 
 typedef struct {
-    uint64_t node;
-    cpu_set_t cores;
+    Seat seat;
     double launch, hop;
     double empty[EMPTY_STEPS], loaded[LOADED_STEPS];
 } Findings;
-
-static void find_cores(Findings *findings) {
-    char name[256] = "";
-    gethostname(name, sizeof name - 1);
-    findings->node = hash_span(span_of(name), 0);
-    if (sched_getaffinity(0, sizeof findings->cores, &findings->cores) != 0)
-        for (size_t core = 0; core < (size_t)sysconf(_SC_NPROCESSORS_ONLN); core++)
-            CPU_SET(core, &findings->cores);
-}
 
 static int partners_of(int members) {
     return LESSER(members - 1, MOST_PARTNERS);
@@ -54,21 +42,16 @@ static bool time_steps(Team *team, Crew *crew, Findings *findings) {
     return going;
 }
 
-static int by_node(const void *left, const void *right) {
-    const Findings *a = left, *b = right;
-    return (a->node > b->node) - (a->node < b->node);
-}
-
-static int count_cores(Findings *all, int count) {
-    qsort(all, (size_t)count, sizeof *all, by_node);
-    int cores = 0;
+static int count_cores(const Findings *all, int count, bool *one_node) {
+    Seat *seats = memory_zeroed((size_t)count, sizeof *seats);
+    *one_node = true;
     for (int at = 0; at < count; at++) {
-        if (at + 1 < count && all[at + 1].node == all[at].node)
-            CPU_OR(&all[at + 1].cores, &all[at + 1].cores, &all[at].cores);
-        else
-            cores += CPU_COUNT(&all[at].cores);
+        seats[at] = all[at].seat;
+        *one_node &= seats[at].host == seats->host;
     }
-    return GREATER(cores, 1);
+    int cores = seats_cores(seats, count);
+    free(seats);
+    return cores;
 }
 
 /* A step takes as long as its slowest member. */
@@ -86,7 +69,8 @@ static double best_step(const Findings *all, int count, bool loaded) {
 static void conclude(Plan *plan, Findings *all, int count) {
     Machine *machine = &plan->machine;
     *machine = machine_assumed();
-    machine->cores = count_cores(all, count);
+    bool one_node;
+    machine->cores = count_cores(all, count, &one_node);
     plan->measured = machine->network;
     plan->measured_ranks = count;
     if (count == 1)
@@ -104,13 +88,12 @@ static void conclude(Plan *plan, Findings *all, int count) {
     machine->network =
         (NetworkCosts){plan->measured.byte_seconds / crowding, sync / ceil(log2(count))};
     machine->hop = fmin(machine->hop, machine->network.byte_seconds);
-    if (crowding > 1 && all[0].node == all[count - 1].node)
+    if (crowding > 1 && one_node)
         machine->network.byte_seconds = machine->hop;
 }
 
 bool plan_measure_machine(Plan *plan, Crew *crew) {
-    Findings own = {.launch = process_cpu_seconds()};
-    find_cores(&own);
+    Findings own = {seat_here(), .launch = process_cpu_seconds()};
     Team *team = team_create(crew, (Ranks){0, crew->size}, true);
     bool going = crew->size == 1 || time_steps(team, crew, &own);
     team_send(team, 0, (Span){(const char *)&own, sizeof own});

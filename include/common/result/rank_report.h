@@ -4,7 +4,7 @@
 #include "common/base/tally.h"
 #include "common/flow/cost.h"
 #include "common/flow/crew.h"
-#include "common/result/report_cores.h"
+#include "common/flow/seat.h"
 
 /* A rank's time on the conveyor, summed over a run's passes. A manager counts as a reader, and a
  * worker as a profiler. */

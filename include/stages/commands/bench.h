@@ -4,7 +4,7 @@
 
 #include "common/base/json.h"
 #include "common/base/pulse.h"
-#include "common/result/report_cores.h"
+#include "common/flow/seat.h"
 #include "stages/commands/config.h"
 
 /* What differs between runs. */

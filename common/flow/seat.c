@@ -1,4 +1,4 @@
-#include "common/result/report_cores.h"
+#include "common/flow/seat.h"
 
 #include "common/base/file.h"
 #include "common/base/hash.h"
@@ -50,15 +50,27 @@ static Node node_of(const Seat *seats, int count) {
     return node;
 }
 
+/* All zeros unless this rank is the first of its node. */
+static Node node_led_by(const Seat *seats, int rank, int count) {
+    int first = 0;
+    while (seats[first].host != seats[rank].host)
+        first++;
+    return first == rank ? node_of(seats + rank, count - rank) : (Node){0};
+}
+
 Node most_crowded_node(const Seat *seats, int count) {
     Node worst = {0};
     for (int rank = 0; rank < count; rank++) {
-        int first = 0;
-        while (seats[first].host != seats[rank].host)
-            first++;
-        Node node = first == rank ? node_of(seats + rank, count - rank) : (Node){0};
+        Node node = node_led_by(seats, rank, count);
         if (node.cores && (!worst.cores || node.ranks * worst.cores > worst.ranks * node.cores))
             worst = node;
     }
     return worst;
+}
+
+int seats_cores(const Seat *seats, int count) {
+    int cores = 0;
+    for (int rank = 0; rank < count; rank++)
+        cores += node_led_by(seats, rank, count).cores;
+    return cores ? cores : count;
 }

@@ -22,3 +22,6 @@ typedef struct {
 } Node;
 
 Node most_crowded_node(const Seat *seats, int count);
+
+/* The cores of all nodes; one for each rank where nothing is known. */
+int seats_cores(const Seat *seats, int count);
