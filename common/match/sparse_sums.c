@@ -27,10 +27,19 @@ void sparse_sums_free(SparseSums *totals) {
 }
 
 /* The new numbers are listed in a pass of their own. A store whose address waits for a count
- * would hold up the loads of all later counts. */
+ * would hold up the loads of all later counts. Loading four numbers ahead of their stores gains a
+ * fifth. */
 void sparse_sums_add_each(SparseSums *totals, uint32_t *numbers, size_t count) {
     uint64_t *counts = totals->counts;
-    for (size_t at = 0; at < count; at++) {
+    size_t at = 0;
+    for (; at + 4 <= count; at += 4) {
+        uint32_t a = numbers[at], b = numbers[at + 1], c = numbers[at + 2], d = numbers[at + 3];
+        numbers[at] = 2 * a + (counts[a]++ == 0);
+        numbers[at + 1] = 2 * b + (counts[b]++ == 0);
+        numbers[at + 2] = 2 * c + (counts[c]++ == 0);
+        numbers[at + 3] = 2 * d + (counts[d]++ == 0);
+    }
+    for (; at < count; at++) {
         uint32_t number = numbers[at];
         numbers[at] = 2 * number + (counts[number]++ == 0);
     }

@@ -158,7 +158,7 @@ const Option OPTIONS[] = {
     {"writers", 0, VALUE_COUNT, AT(stages.writers), "N", ALL,
      "ranks that store rows and lay out the result", 1, MOST_RANKS},
     {"window", 0, VALUE_COUNT, AT(window), "N", ALL,
-     "batches in flight on each link (default 4)", 1, 1024},
+     "batches in flight on each link (default 8)", 1, 1024},
     {"batch-size", 0, VALUE_SIZE, AT(batch_size), "SIZE", ALL,
      "bytes in a batch (default 1M); SIZE takes K, M and G", 1, 1 << 30},
     {"schedule", 0, VALUE_CHOICE, AT(schedule), SCHEDULE_NAMES, ALL,

@@ -134,7 +134,7 @@ bool config_parse(Config *config, int argc, char **argv, Error *error) {
                        .argv = argv,
                        .corpus = {.max_document_size = 1 << 30, .max_depth = 4},
                        .kernel = kernel_best(),
-                       .window = 4,
+                       .window = 8,
                        .batch_size = 1 << 20,
                        .chunk = 1,
                        .lease = 30,

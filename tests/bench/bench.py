@@ -47,15 +47,17 @@ def parse_options() -> argparse.Namespace:
 
 
 def measure(jobs: list[Job], repeats: int, slow_repeats: int) -> None:
-    for job in {job.corpus: job for job in jobs}.values():
-        for path in job.files():
-            path.read_bytes()
+    warm = None
     rounds = max(repeats, slow_repeats)
     for number in range(rounds):
         print(f"round {number + 1} of {rounds}", file=sys.stderr)
         for job in jobs:
             if not job.failure and number < (slow_repeats if job.slow else repeats):
+                # A system may drop idle pages long before memory is short.
+                if job.corpus != warm:
+                    job.warm_corpus()
                 job.run()
+                warm = None if job.slow else job.corpus
 
 
 def kernels(program: Path, corpora: Corpora) -> None:

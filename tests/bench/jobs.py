@@ -37,6 +37,10 @@ class Job:
     def files(self) -> list[Path]:
         return files_in(self.corpus) if self.corpus.is_dir() else [self.corpus]
 
+    def warm_corpus(self) -> None:
+        for path in self.files():
+            path.read_bytes()
+
     def evict_corpus(self) -> None:
         os.sync()  # pages that are not yet written cannot be dropped
         for path in self.files():
@@ -94,6 +98,7 @@ class Jobs:
     def best_chunk(self, corpus: Path, dictionary: Path) -> int:
         """By trials that are then forgotten, so that luck in them does not count."""
         trials = {chunk: self.manager(corpus, dictionary, chunk) for chunk in CHUNKS}
+        trials[CHUNKS[0]].warm_corpus()
         for job in 3 * list(trials.values()):
             job.run()
             job.discard_output()

@@ -44,7 +44,7 @@ static Outcome run(Job *job) {
 }
 
 static Job plain_job(uint64_t seed, int ranks, const char *flags) {
-    Job job = {.scenario = {seed, ranks, .window = 4, .lease = 1}};
+    Job job = {.scenario = {seed, ranks, .window = 8, .lease = 1}};
     buffer_format(&job.line,
                   "docmill profile " SAMPLE_INPUTS " -d dict.txt -o out --format mtx --resume -q%s",
                   flags);
@@ -272,7 +272,7 @@ START_TEST(one_lost_acknowledgement_is_caught) {
 END_TEST
 
 START_TEST(a_window_that_is_too_wide_is_caught) {
-    Outcome outcome = run_on_sample(plain_job(1, 5, " --window 5 --batch-size 16"));
+    Outcome outcome = run_on_sample(plain_job(1, 5, " --window 9 --batch-size 16"));
     ck_assert_ptr_nonnull(strstr(outcome.violation, "window"));
 }
 END_TEST
