@@ -89,12 +89,8 @@ static void count_term_phrases(Counter *counter, const Stretch *stretch) {
     sparse_sums_add_each(&counter->by_id, counter->selected.items, stretch->match_count);
 }
 
-static bool counts_in(const Tables *tables, uint32_t value, uint32_t column) {
-    if (value & WORD_COUNTS)
-        for (uint32_t token = word_id(value); token; token = follow(tables->wider, token))
-            if (edges_find(&tables->members, token, column))
-                return true;
-    return false;
+static bool counts_in(Counter *counter, uint32_t value, uint32_t column) {
+    return (value & WORD_COUNTS) && spreader_counts_in(&counter->spreader, word_id(value), column);
 }
 
 static void count_category_phrases(Counter *counter, const Stretch *stretch) {
@@ -108,7 +104,7 @@ static void count_category_phrases(Counter *counter, const Stretch *stretch) {
                 continue;
             sparse_sums_add(&counter->by_column, index, 1);
             for (size_t word = match.at; word < match.at + match.length; word++)
-                column->displaced += counts_in(tables, stretch->values[word], index);
+                column->displaced += counts_in(counter, stretch->values[word], index);
             cover(counter, stretch, match);
         }
     }

@@ -4,8 +4,8 @@
 
 /* A token's categories are packed in eight bytes, so that adding to them takes no branch. Each
  * byte that is not needed names a spare column of its own. Zero is a token not yet packed. */
-enum { PACKED = 8, FIRST_SPARE = 256 - PACKED };
-#define TOO_MANY UINT64_MAX
+enum { PACKED = 8, FIRST_SPARE = 256 - PACKED, GROUP = 128 };
+#define LAST_FOUR_SPARE 0xfcfdfeffu
 
 static uint64_t *mark_passers(const Tables *tables) {
     uint64_t *bits = memory_zeroed(tables->id_count / 64 + 1, sizeof *bits);
@@ -77,34 +77,57 @@ static uint64_t pack_columns(const Spreader *spreader) {
     for (size_t at = 0; at < PACKED; at++)
         packed = packed << 8 |
                  (at < spreader->columns.count ? spreader->columns.items[at] : FIRST_SPARE + at);
-    return spreader->columns.count > PACKED ? TOO_MANY : packed;
+    return spreader->columns.count > PACKED ? TOO_MANY_COLUMNS : packed;
+}
+
+uint64_t spreader_pack(Spreader *spreader, uint32_t id) {
+    list_columns(spreader, id);
+    return spreader->packed[id] = pack_columns(spreader);
 }
 
 static void spread_by_list(Spreader *spreader, uint32_t id, uint64_t count, SparseSums *by_column) {
     list_columns(spreader, id);
     for (size_t at = 0; at < spreader->columns.count; at++)
         sparse_sums_add(by_column, spreader->columns.items[at], count);
-    if (spreader->packed)
-        spreader->packed[id] = pack_columns(spreader);
+}
+
+/* The tokens' counts and columns are fetched in a pass of their own, so that the waits overlap. */
+static void spread_packed(Spreader *spreader, SparseSums *by_id, SparseSums *by_column) {
+    uint64_t sums[FIRST_SPARE + PACKED] = {0}, counts[GROUP], packs[GROUP];
+    for (size_t first = 0; first < by_id->size; first += GROUP) {
+        const uint32_t *ids = by_id->touched + first;
+        size_t size = LESSER(by_id->size - first, GROUP);
+        for (size_t at = 0; at < size; at++) {
+            counts[at] = by_id->counts[ids[at]];
+            packs[at] = spreader->packed[ids[at]];
+        }
+        for (size_t at = 0; at < size; at++) {
+            uint64_t packed = packs[at] ? packs[at] : spreader_pack(spreader, ids[at]),
+                     count = counts[at];
+            if (packed == TOO_MANY_COLUMNS) {
+                spread_by_list(spreader, ids[at], count, by_column);
+                continue;
+            }
+            for (size_t byte = PACKED / 2; byte < PACKED; byte++)
+                sums[packed >> 8 * byte & 0xff] += count;
+            if ((uint32_t)packed != LAST_FOUR_SPARE)
+                for (size_t byte = 0; byte < PACKED / 2; byte++)
+                    sums[packed >> 8 * byte & 0xff] += count;
+        }
+    }
+    for (uint32_t column = 0; column < spreader->tables->column_count; column++)
+        if (sums[column])
+            sparse_sums_add(by_column, column, sums[column]);
 }
 
 void spread_to_categories(Spreader *spreader, SparseSums *by_id, SparseSums *by_column) {
-    size_t packed_columns = spreader->packed && by_id->size ? spreader->tables->column_count : 0;
-    uint64_t sums[FIRST_SPARE + PACKED];
-    memset(sums, 0, packed_columns * sizeof *sums);
-    memset(sums + FIRST_SPARE, 0, PACKED * sizeof *sums);
+    if (spreader->packed && by_id->size)
+        spread_packed(spreader, by_id, by_column);
     for (size_t at = 0; at < by_id->size; at++) {
         uint32_t id = by_id->touched[at];
-        uint64_t count = by_id->counts[id], packed = spreader->packed ? spreader->packed[id] : 0;
+        if (!spreader->packed)
+            spread_by_list(spreader, id, by_id->counts[id], by_column);
         by_id->counts[id] = 0;
-        if (packed == 0 || packed == TOO_MANY)
-            spread_by_list(spreader, id, count, by_column);
-        else
-            for (size_t byte = 0; byte < PACKED; byte++)
-                sums[packed >> 8 * byte & 0xff] += count;
     }
     by_id->size = 0;
-    for (uint32_t column = 0; column < packed_columns; column++)
-        if (sums[column])
-            sparse_sums_add(by_column, column, sums[column]);
 }

@@ -27,3 +27,23 @@ void spread_to_entries(Spreader *spreader, SparseSums *by_id);
 
 /* Adds each count once to every category that matches its token, and empties `by_id`. */
 void spread_to_categories(Spreader *spreader, SparseSums *by_id, SparseSums *by_column);
+
+#define TOO_MANY_COLUMNS UINT64_MAX
+
+/* Fills in and returns `packed[id]`. */
+uint64_t spreader_pack(Spreader *spreader, uint32_t id);
+
+/* Whether a word that is a term counts in a category that has phrases. */
+static inline bool spreader_counts_in(Spreader *spreader, uint32_t id, uint32_t column) {
+    const uint64_t ones = UINT64_MAX / 0xff;
+    uint64_t packed = spreader->packed ? spreader->packed[id] : TOO_MANY_COLUMNS;
+    packed = packed ? packed : spreader_pack(spreader, id);
+    if (packed != TOO_MANY_COLUMNS) {
+        uint64_t differs = packed ^ column * ones;
+        return ((differs - ones) & ~differs & ones << 7) != 0;
+    }
+    for (uint32_t token = id; token; token = follow(spreader->tables->wider, token))
+        if (edges_find(&spreader->tables->members, token, column))
+            return true;
+    return false;
+}
