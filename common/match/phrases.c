@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-/* The steps that the walks may take for each word. Prose takes a few at most.
- */
+/* The steps that the walks may take for each word. Prose takes a few at most. */
 enum { STEPS_PER_WORD = 12, FREE_STEPS = 256 };
 
 /* Text that was too much for one walk is likely to go on so. */
@@ -43,8 +42,22 @@ static bool open_starts(PhraseFinder *finder, PhraseText text, size_t budget) {
     return count < budget;
 }
 
+/* Two passes, since a store whose place waits for the filter would hold up the later loads. */
+static size_t keep_likely_steps(EdgeFilter filter, PhraseProbe *probes, size_t count) {
+    size_t kept = 0;
+    for (size_t at = 0; at < count; at++)
+        probes[at].home = edge_may_exist(filter, probes[at].node, probes[at].by);
+    for (size_t at = 0; at < count; at++) {
+        PhraseProbe probe = probes[at];
+        probes[kept] = probe;
+        kept += probe.home;
+    }
+    return kept;
+}
+
 /* Works out the edges that take the open phrases to `length` words, and asks for their memory. */
-static bool plan_steps(PhraseFinder *finder, PhraseText text, uint32_t length, size_t budget) {
+static bool plan_steps(PhraseFinder *finder, PhraseText text, uint32_t length, size_t *steps_left) {
+    const size_t budget = *steps_left;
     const uint32_t *wider = finder->automaton.tables->wider_in_phrase;
     const Edges edges = finder->automaton.tables->phrases;
     PhraseProbe *probes = finder->probes.items;
@@ -59,13 +72,18 @@ static bool plan_steps(PhraseFinder *finder, PhraseText text, uint32_t length, s
             (PhraseProbe){probes[at].at, probes[at].node, phrase_symbol(token, by & 1), 0};
         count += token != 0;
     }
+    if (count >= budget)
+        return false;
+    *steps_left -= count;
+    if (finder->filter.bits)
+        count = keep_likely_steps(finder->filter, probes, count);
     for (size_t at = 0; at < count; at++) {
         probes[at].home = (uint32_t)edges_home(&edges, probes[at].node, probes[at].by);
         if (at < FETCH_AHEAD)
             edges_prefetch(&edges, probes[at].home);
     }
     finder->probes.count = count;
-    return count < budget;
+    return true;
 }
 
 static void take_steps(PhraseFinder *finder, PhraseText text, uint32_t length) {
@@ -98,9 +116,8 @@ static bool walk(PhraseFinder *finder, PhraseText text) {
     if (!open_starts(finder, text, budget))
         return false;
     for (uint32_t length = 2; finder->probes.count; length++) {
-        if (!plan_steps(finder, text, length, budget))
+        if (!plan_steps(finder, text, length, &budget))
             return false;
-        budget -= finder->probes.count;
         take_steps(finder, text, length);
     }
     return true;
@@ -194,6 +211,7 @@ size_t phrases_find(PhraseFinder *finder, PhraseText text, const PhraseMatch **m
 
 void phrases_free(PhraseFinder *finder) {
     automaton_free(&finder->automaton);
+    free(finder->filter.bits);
     free(finder->places.items);
     free(finder->probes.items);
     free(finder->found.items);

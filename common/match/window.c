@@ -40,6 +40,7 @@ static void find_stems(const void *context, const WordBlock *block, uint32_t *in
 void window_init(Window *window, const Tables *tables, Kernel kernel, Pulse pulse) {
     *window = (Window){.tables = tables, .pulse = pulse, .finder.automaton.tables = tables};
     window->finder.ops = kernel_ops(kernel);
+    window->finder.filter = edge_filter_of(&tables->phrases);
     window->scanner = words_create(&tables->rules, kernel);
     window->cache =
         word_cache_create(kernel, &tables->words, tables->stem_count ? find_stems : NULL, tables);

@@ -52,3 +52,22 @@ static inline uint32_t edges_find_from(const Edges *edges, size_t home, uint32_t
 static inline uint32_t edges_find(const Edges *edges, uint32_t from, uint32_t by) {
     return edges_find_from(edges, edges_home(edges, from, by), from, by);
 }
+
+/* A bit for each edge, in a table small enough to stay in the cache, which rules out most edges
+ * that do not exist. `bits` is NULL where the edges are too many for that. Release it with free().
+ */
+typedef struct {
+    uint8_t *bits;
+    unsigned shift;
+} EdgeFilter;
+
+EdgeFilter edge_filter_of(const Edges *edges);
+
+static inline uint32_t edge_filter_bit(EdgeFilter filter, uint32_t from, uint32_t by) {
+    return (from * 0x9e3779b1u + by * 0x85ebca6bu) >> filter.shift;
+}
+
+static inline uint32_t edge_may_exist(EdgeFilter filter, uint32_t from, uint32_t by) {
+    uint32_t bit = edge_filter_bit(filter, from, by);
+    return (uint32_t)filter.bits[bit / 8] >> bit % 8 & 1;
+}

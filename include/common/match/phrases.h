@@ -18,10 +18,11 @@ typedef struct {
     uint32_t by, home; /* the next step, and where its edge would lie */
 } PhraseProbe;
 
-/* All zeros but `ops` and `automaton.tables` is a new finder. */
+/* All zeros but `ops`, `automaton.tables` and `filter` is a new finder. */
 typedef struct {
     const KernelOps *ops;
     Automaton automaton;
+    EdgeFilter filter;
     unsigned walks_to_skip;
     ARRAY(uint32_t) places;
     ARRAY(PhraseProbe) probes;
