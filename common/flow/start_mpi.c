@@ -82,7 +82,9 @@ static void initialise(void *wire) {
 #else
     BellAddress bell = bell_install();
 #endif
-    MPI_Init(NULL, NULL);
+    /* LIBLINEAR runs in a thread of its own, which makes no MPI call. */
+    int provided;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     *(Wire **)wire = mpi_wire_create(bell);
 }
 

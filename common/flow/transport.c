@@ -4,7 +4,7 @@
 
 enum {
     FIRST_PASS_CHANNEL = CHANNEL_POOL,
-    PASS_CYCLE = 2048, /* keeps tags below 32767, the least limit that MPI allows */
+    PASS_CYCLE = 32767 / CHANNEL_COUNT, /* MPI promises no higher tag */
     SMALL_MESSAGE = 32 << 10,
     CHANNEL_BACKLOG = 8 << 20,
     CLOGGED_SENDS = 64,
