@@ -52,6 +52,11 @@ bool mpi_can_finalize(void) {
     return true;
 }
 
+/* MPICH's own launcher is the one that sets this variable. */
+bool mpi_launcher_forgets_statuses(void) {
+    return number_in_environment("MPI_LOCALNRANKS") > 0;
+}
+
 static void exit_on_alarm(int signal_number) {
     (void)signal_number;
     _exit(status_on_alarm);
@@ -78,6 +83,15 @@ static void wait_until_read(int descriptor) {
         usleep(1000);
 }
 
+/* A rank that is alone just exits in MPI_Abort, so it tells the launcher itself, in the words of
+ * the PMI-1 protocol, and waits to be ended. */
+static void abort_lone_rank(int status) {
+    int launcher = (int)number_in_environment("PMI_FD");
+    if (mpi_launcher_forgets_statuses() && number_in_environment("PMI_SIZE") == 1 && launcher &&
+        dprintf(launcher, "cmd=abort exitcode=%d\n", status) > 0)
+        usleep(1000000);
+}
+
 void mpi_abort(int status) {
     (void)fflush(stdout);
     wait_until_read(STDOUT_FILENO);
@@ -86,6 +100,7 @@ void mpi_abort(int status) {
     /* The library would add a line that makes a good ending look like a crash. */
     close(STDERR_FILENO);
     (void)open("/dev/null", O_WRONLY);
+    abort_lone_rank(status);
     MPI_Abort(MPI_COMM_WORLD, status);
     _exit(status);
 }

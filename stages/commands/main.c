@@ -59,7 +59,8 @@ int main(int argc, char **argv) {
         status = command_run(crew, &config);
 
     Ending ending = crew_leave(crew, status, crew->rank != CHIEF || mpi_can_finalize());
-    if (ending.by_abort)
+    bool status_at_risk = signal_received && ending.status && mpi_launcher_forgets_statuses();
+    if (ending.by_abort || (status_at_risk && crew->rank == CHIEF))
         mpi_abort(ending.status);
     crew_free(crew);
     config_free(&config);

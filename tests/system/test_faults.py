@@ -131,6 +131,18 @@ def test_control_c_reaches_all_ranks_through_the_launcher(docmill, clean):
     assert docmill.finish(process, 130).stderr.count("docmill: interrupted") == 1
 
 
+@pytest.mark.parametrize("ranks", [1, 2, 3])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_launcher_returns_the_status_of_a_signal_that_it_passed_on(docmill, ranks, number):
+    docmill.write({"long.txt": "alpha beta " * 400000, "terms": "alpha\n",
+                   "list": "long.txt\n" * 100000})
+    for attempt in range(REPEATS):
+        process = docmill.start(f"profile --files-from list -d terms -o {attempt}", ranks)
+        assert "1 term" in process.stderr.readline()
+        process.send_signal(number)
+        docmill.finish(process, 128 + number)
+
+
 def test_resume_follows_changed_inputs_and_refuses_changed_rules(docmill):
     write_corpus(docmill)
     interrupt(docmill, stored=400_000)

@@ -14,6 +14,9 @@ bool mpi_check_launcher(const Wire *wire, Error *error);
 
 /* Whether MPI_Finalize can be trusted to return once all ranks call it. */
 bool mpi_can_finalize(void);
+/* Whether the launcher, once it has passed a signal on, may return 0 whatever the ranks' exit
+ * statuses are. It still heeds that of `mpi_abort`. */
+bool mpi_launcher_forgets_statuses(void);
 
 /* Every rank calls this, with nothing left on the wire, and then exits with `status`. */
 void mpi_finalize(Wire *wire, int status);
