@@ -90,13 +90,13 @@ static double both_limits(double first, double second) {
 static void forecast_pass(Forecast *forecast, const Work *work, const Machine *machine, int ranks,
                           double cores) {
     const Split *split = &forecast->split;
-    const Ranks stages[] = {split->scanners, split->readers, split->profilers, split->writers};
     double cpu = 0, on_chief = 0;
     for (StageKind kind = 0; kind < STAGE_KINDS; kind++) {
-        forecast->stages[kind] = stage_seconds(work, machine, kind, (uint64_t)stages[kind].count);
+        forecast->stages[kind] =
+            stage_seconds(work, machine, kind, (uint64_t)split_ranks(split, kind).count);
         if (forecast->stages[kind] > forecast->stages[forecast->slowest])
             forecast->slowest = kind;
-        on_chief += stages[kind].first == CHIEF ? forecast->stages[kind] : 0;
+        on_chief += split_ranks(split, kind).first == CHIEF ? forecast->stages[kind] : 0;
         cpu += stage_cpu(work, machine, kind);
     }
     double slowest = GREATER(forecast->stages[forecast->slowest], on_chief);

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-enum { STAGES = 4 };
+const char *const STAGE_NAMES[STAGE_KINDS] = {"scanner", "reader", "profiler", "writer"};
 
 static uint64_t or_one(uint64_t count) {
     return count ? count : 1;
@@ -59,10 +59,10 @@ bool split_choose(Split *split, Schedule schedule, int ranks, StageCounts wanted
         return ranks >= 2 || FAIL(error, "--schedule manager-worker needs two ranks or more; start "
                                          "it with `mpirun -n 4`, say");
     }
-    if (ranks < STAGES) {
+    if (ranks < STAGE_KINDS) {
         share_ranks(split, ranks, wanted);
         bool as_shared = wanted.profilers == (uint64_t)split->profilers.count;
-        return least_ranks(wanted) - (as_shared ? wanted.profilers - 1 : 0) == STAGES ||
+        return least_ranks(wanted) - (as_shared ? wanted.profilers - 1 : 0) == STAGE_KINDS ||
                does_not_fit(wanted, ranks, error);
     }
     if (least_ranks(wanted) > (uint64_t)ranks ||
@@ -86,11 +86,8 @@ void split_name_stages(const Split *split, int rank, Buffer *out) {
         buffer_add(out, ranks_hold(split->profilers, rank) ? SPAN("worker") : SPAN("manager"));
         return;
     }
-    const Ranks stages[STAGES] = {split->scanners, split->readers, split->profilers,
-                                  split->writers};
-    const char *const names[STAGES] = {"scanner", "reader", "profiler", "writer"};
     size_t start = out->size;
-    for (size_t at = 0; at < STAGES; at++)
-        if (ranks_hold(stages[at], rank))
-            buffer_format(out, "%s%s", out->size > start ? "+" : "", names[at]);
+    for (StageKind kind = 0; kind < STAGE_KINDS; kind++)
+        if (ranks_hold(split_ranks(split, kind), rank))
+            buffer_format(out, "%s%s", out->size > start ? "+" : "", STAGE_NAMES[kind]);
 }

@@ -71,10 +71,10 @@ StageCounts outcome_stages(const Outcome *outcome) {
     for (size_t rank = 0; rank < json_array_size(ranks); rank++) {
         const char *stage =
             json_string_value(json_object_get(json_array_get(ranks, rank), "stage"));
-        counts.scanners += stage && strstr(stage, "scanner");
-        counts.readers += stage && strstr(stage, "reader");
-        counts.profilers += stage && strstr(stage, "profiler");
-        counts.writers += stage && strstr(stage, "writer");
+        counts.scanners += stage && strstr(stage, STAGE_NAMES[KIND_SCANNER]);
+        counts.readers += stage && strstr(stage, STAGE_NAMES[KIND_READER]);
+        counts.profilers += stage && strstr(stage, STAGE_NAMES[KIND_PROFILER]);
+        counts.writers += stage && strstr(stage, STAGE_NAMES[KIND_WRITER]);
     }
     return counts;
 }

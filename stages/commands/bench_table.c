@@ -113,7 +113,8 @@ void bench_add_table(const Bench *bench, Buffer *out) {
     buffer_format(out,
                   "\n* marks profile's choice.%s\nPeak memory is the largest rank's. "
                   "Speed-up is over %s.\n\n",
-                  bench->ranks < 4 ? "" : " A split is scanners+readers+profilers+writers.",
+                  bench->ranks < STAGE_KINDS ? ""
+                                             : " A split is scanners+readers+profilers+writers.",
                   bench->contenders.items[bench->baseline].name);
     bench_add_remarks(bench, out);
 }

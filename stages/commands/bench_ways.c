@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 enum {
-    STAGES = 4,
     RANKS_FOR_TWO_WRITERS = 8,
     /* Grouped assignments stay small enough for each worker to get many. */
     ASSIGNMENTS_EACH = 16,
@@ -16,14 +15,15 @@ enum {
 static const double READER_SHARES[] = {0, 0.125, 0.25, 0.375, 0.5, 0.7};
 
 StageCounts way_counts(const Way *way, int ranks) {
-    return ranks >= STAGES ? way->stages : (StageCounts){.profilers = way->stages.profilers == 1};
+    return ranks >= STAGE_KINDS ? way->stages
+                                : (StageCounts){.profilers = way->stages.profilers == 1};
 }
 
 void way_add_flags(const Bench *bench, const Way *way, Buffer *out) {
     const StageCounts *stages = &way->stages;
     if (way->schedule == SCHEDULE_MANAGER_WORKER)
         buffer_format(out, "--schedule manager-worker --chunk %" PRIu64, way->chunk);
-    else if (bench->ranks < STAGES)
+    else if (bench->ranks < STAGE_KINDS)
         buffer_add(out,
                    stages->profilers == 1 ? SPAN("--profilers 1") : SPAN("--schedule pipeline"));
     else
@@ -40,7 +40,7 @@ static void name_way(Contender *contender, int ranks) {
     size_t size = sizeof contender->name;
     if (way->schedule == SCHEDULE_MANAGER_WORKER)
         snprintf(name, size, "manager/worker, chunk %" PRIu64, way->chunk);
-    else if (ranks < STAGES)
+    else if (ranks < STAGE_KINDS)
         snprintf(name, size, "pipeline, %" PRIu64 " profiler%s", stages->profilers,
                  stages->profilers == 1 ? "" : "s");
     else
@@ -85,7 +85,7 @@ static void add_splits_with_writers(Bench *bench, StageCounts given, uint64_t wr
 
 static void add_splits(Bench *bench, StageCounts given) {
     uint64_t ranks = (uint64_t)bench->ranks;
-    if (ranks < STAGES) {
+    if (ranks < STAGE_KINDS) {
         add_split(bench, given);
         given.profilers = 1;
         add_split(bench, given);

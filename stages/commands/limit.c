@@ -13,8 +13,6 @@ static const double FULL = 0.8, LOADED = 0.5;
 static const double SHORTEST_PASS = 0.02;
 static const double WORTH_MOVING = 1.15;
 
-static const char *const STAGE_NAMES[STAGE_KINDS] = {"scanner", "reader", "profiler", "writer"};
-
 typedef struct {
     const Run *run;
     bool managed;

@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-static const char *const STAGE_NAMES[] = {"scanner", "reader", "profiler", "writer"};
-
 static bool shares_cores(const Plan *plan) {
     return plan->machine.cores < plan->ranks;
 }
@@ -61,19 +59,18 @@ static void write_findings(const Plan *plan, const Config *config, Buffer *out) 
 
 static void write_stages(const Plan *plan, Buffer *out) {
     const Split *split = &plan->here.split;
-    const int counts[] = {split->scanners.count, split->readers.count, split->profilers.count,
-                          split->writers.count};
     buffer_format(out, "\n%-10s %6s %22s %18s\n", "stage", "ranks", "text a second, each",
                   "busy on own core");
     for (StageKind kind = 0; kind < STAGE_KINDS; kind++)
-        buffer_format(out, "%-10s %6d %22s %18s\n", STAGE_NAMES[kind], counts[kind],
-                      bytes_figure(rate_of(&plan->work, kind)).text,
+        buffer_format(out, "%-10s %6d %22s %18s\n", STAGE_NAMES[kind],
+                      split_ranks(split, kind).count, bytes_figure(rate_of(&plan->work, kind)).text,
                       time_figure(plan->here.stages[kind]).text);
     if (plan->ranks < STAGE_KINDS)
         buffer_add(out, SPAN("\nsplit       with fewer than 4 ranks, stages share rank 0\n"));
     else
         buffer_format(out, "\nsplit       --scanners %d --readers %d --profilers %d --writers %d\n",
-                      counts[0], counts[1], counts[2], counts[3]);
+                      split->scanners.count, split->readers.count, split->profilers.count,
+                      split->writers.count);
 }
 
 static void write_limit(const Plan *plan, Buffer *out) {

@@ -27,8 +27,6 @@ typedef struct {
 
 enum { CORE_EACH = 0 };
 
-typedef enum { KIND_SCANNER, KIND_READER, KIND_PROFILER, KIND_WRITER, STAGE_KINDS } StageKind;
-
 typedef struct {
     Split split;
     double stages[STAGE_KINDS]; /* what a stage's busiest rank needs on a core of its own */

@@ -9,6 +9,10 @@ typedef enum { SCHEDULE_PIPELINE, SCHEDULE_MANAGER_WORKER } Schedule;
 
 #define SCHEDULE_NAMES "pipeline|manager-worker"
 
+typedef enum { KIND_SCANNER, KIND_READER, KIND_PROFILER, KIND_WRITER, STAGE_KINDS } StageKind;
+
+extern const char *const STAGE_NAMES[STAGE_KINDS];
+
 /* Under manager/worker the profilers are the workers, and the other three are the manager. */
 typedef struct {
     Schedule schedule;
@@ -19,6 +23,11 @@ typedef struct {
 typedef struct {
     uint64_t scanners, readers, profilers, writers;
 } StageCounts;
+
+static inline Ranks split_ranks(const Split *split, StageKind kind) {
+    const Ranks stages[] = {split->scanners, split->readers, split->profilers, split->writers};
+    return stages[kind];
+}
 
 /* Whether the counts leave a choice, which cost.h makes. */
 bool split_is_open(int ranks, StageCounts wanted);
