@@ -112,6 +112,9 @@ static void *fit(void *context) {
 }
 
 bool solver_start(Solver *solver, size_t class_number, Error *error) {
+    const char *refusal = check_parameter(&solver->problem, &solver->parameter);
+    if (refusal)
+        return FAIL(error, "LIBLINEAR refuses its settings: %s", refusal);
     for (size_t row = 0; row < solver->rows.count; row++)
         solver->problem.y[row] = solver->classes.items[row] == class_number ? 1 : -1;
     solver->shuffle = (Random){class_number};
