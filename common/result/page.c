@@ -68,11 +68,11 @@ void page_add_text(Buffer *page, Span text) {
 
 void page_start(Buffer *page, const char *title, Span command_line) {
     buffer_format(page,
-                  "<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n"
-                  "<meta name=viewport content=\"width=device-width,initial-scale=1\">\n"
-                  "<meta http-equiv=Content-Security-Policy "
-                  "content=\"default-src 'none';style-src 'unsafe-inline'\">\n"
-                  "<title>docmill %s</title>\n<style>\n%s</style>\n<h1>docmill %s</h1>\n<code>",
+                  PAGE_MARK "%s</title>\n"
+                            "<meta name=viewport content=\"width=device-width,initial-scale=1\">\n"
+                            "<meta http-equiv=Content-Security-Policy "
+                            "content=\"default-src 'none';style-src 'unsafe-inline'\">\n"
+                            "<style>\n%s</style>\n<h1>docmill %s</h1>\n<code>",
                   title, STYLE, title);
     page_add_text(page, command_line);
     buffer_add(page, SPAN("</code>\n"));

@@ -113,8 +113,7 @@ bool trace_write(const Recording *recording, const char *path, Pulse pulse, Erro
         earliest = LESSER(earliest, recording->reports[rank].clock_offset);
     Spool spool;
     Buffer events = {0};
-    bool good = spool_create(&spool, path, error) &&
-                spool_add(&spool, SPAN("{\"displayTimeUnit\":\"ms\",\"traceEvents\":["), error);
+    bool good = spool_create(&spool, path, error) && spool_add(&spool, SPAN(TRACE_MARK), error);
     for (int rank = 0; good && rank < recording->count; rank++) {
         const RankReport *report = &recording->reports[rank];
         Track track = {&events, rank, report->clock_offset - earliest};

@@ -11,7 +11,7 @@ static bool is_replaceable(const WholeFile *file) {
     struct stat status;
     if (stat(file->path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
-    char head[64];
+    char head[128];
     size_t size = LESSER(LESSER(strlen(file->mark), sizeof head), (size_t)status.st_size);
     File earlier;
     Error unwanted;
@@ -34,7 +34,8 @@ bool whole_file_check(const WholeFile *file, Error *error) {
 }
 
 bool whole_file_start(WholeFile *file, char *draft, Error *error) {
-    if (!spool_create(&file->spool, draft, error)) {
+    WholeFile unfinished = {draft, file->kind, file->flag, file->mark, .force = file->force};
+    if (!whole_file_check(&unfinished, error) || !spool_create(&file->spool, draft, error)) {
         free(draft);
         return false;
     }

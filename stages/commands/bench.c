@@ -6,6 +6,8 @@
 #include "common/base/file.h"
 #include "common/base/printable.h"
 #include "common/flow/superstep.h"
+#include "common/result/page.h"
+#include "common/result/whole_file.h"
 #include "stages/commands/commands.h"
 
 #include <errno.h>
@@ -209,9 +211,9 @@ static bool make_scratch(Session *session, Error *error) {
     if (config->report)
         session->report = config->output ? memory_format("%s/report.html", config->output)
                                          : memory_format(DEFAULT_REPORT);
-    if (config->report && !config->force && access(session->report, F_OK) == 0)
-        return FAIL(error, "%s exists; replace it with --force, or choose another -o",
-                    session->report);
+    WholeFile report = {session->report, "report", "-o", PAGE_MARK, .force = config->force};
+    if (config->report && !whole_file_check(&report, error))
+        return false;
     session->made_output = config->output && mkdir(config->output, 0777) == 0;
     const char *directory = config->output ? config->output : ".";
     char *scratch = memory_format("%s/docmill-bench-XXXXXX", directory);

@@ -33,6 +33,10 @@ typedef struct {
     char *list_copy;
 } Training;
 
+static bool check_outputs(const Training *training, Error *error) {
+    return whole_file_check(&training->output, error) && watch_check_beside(&training->run, error);
+}
+
 /* A list that comes through a pipe can be read only once, and there are two passes. */
 static bool keep_list_of_inputs(Training *training, Error *error) {
     const char *path = training->config.inputs.list;
@@ -238,8 +242,7 @@ int command_train(Crew *crew, const Config *config) {
         (WholeFile){run->paths.out, "model", "-o", MODEL_MARK, .force = config->force};
     Error error;
     going = going &&
-            crew_check(crew, crew->rank != CHIEF || whole_file_check(&training.output, &error),
-                       &error) &&
+            crew_check(crew, crew->rank != CHIEF || check_outputs(&training, &error), &error) &&
             labeller_open(&training.labeller, run) && run_open_scratch(run) &&
             (!learns || learn_vocabulary(&training)) && share_dictionary(&training, learns) &&
             count_examples(&training, learns) && fit(&training) && run_gather(run);

@@ -19,7 +19,7 @@ typedef struct {
 } Vocab;
 
 static bool check_outputs(const Vocab *vocab, Error *error) {
-    return whole_file_check(&vocab->list, error) &&
+    return whole_file_check(&vocab->list, error) && watch_check_beside(&vocab->run, error) &&
            (!vocab->statistics.path || whole_file_check(&vocab->statistics, error));
 }
 

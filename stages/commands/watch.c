@@ -2,6 +2,7 @@
 
 #include "common/base/printable.h"
 #include "common/result/page.h"
+#include "common/result/whole_file.h"
 #include "stages/commands/limit.h"
 #include "stages/commands/options.h"
 
@@ -10,9 +11,26 @@
 #define TRACE_FILE "trace.json"
 #define REPORT_FILE "report.html"
 
+static char *path_beside(const Run *run, const char *file) {
+    return memory_format("%s.%s", run->paths.out, file);
+}
+
 static char *path_of(const Run *run, const char *directory, const char *file) {
-    return run->scratch ? memory_format("%s.%s", run->paths.out, file)
-                        : memory_format("%s/%s", directory, file);
+    return run->scratch ? path_beside(run, file) : memory_format("%s/%s", directory, file);
+}
+
+static bool check_beside(const Run *run, const char *file, const char *kind, const char *mark,
+                         Error *error) {
+    char *path = path_beside(run, file);
+    bool good =
+        whole_file_check(&(WholeFile){path, kind, "-o", mark, .force = run->config->force}, error);
+    free(path);
+    return good;
+}
+
+bool watch_check_beside(const Run *run, Error *error) {
+    return (!run->config->trace || check_beside(run, TRACE_FILE, "trace", TRACE_MARK, error)) &&
+           (!run->config->report || check_beside(run, REPORT_FILE, "report", PAGE_MARK, error));
 }
 
 void watch_start_page(Buffer *page, const Config *config) {

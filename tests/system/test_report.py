@@ -92,3 +92,19 @@ def test_reports_on_learning(docmill):
     assert [row[:3] for row in table_under(page, "Confusion matrix")] == [
         ["<b>", "4", ""], ["plain", "1", "4"]]
     assert [row[:2] for row in table_under(page, "Labels")] == [["<b>", "5"], ["plain", "4"]]
+
+
+@pytest.mark.parametrize("command, path", [
+    ("vocab in -o out --report", "out.report.html"),
+    ("vocab in -o out --stats stats", "stats.partial"),
+    ("train in -o out --trace", "out.trace.json"),
+    ("bench in -d terms --repeats 1 --report", "bench.report.html")])
+def test_a_users_file_beside_the_output_stays(docmill, command, path):
+    mine = "<!DOCTYPE html>\n<html lang=en>\n<title>notes</title>"
+    docmill.write({"in/a/1.txt": "sun", "in/b/1.txt": "ice", "terms": "sun", path: mine})
+    said = docmill(f"{command} --force", status=1).stderr
+    assert said.startswith(f"docmill: {path} exists and is not a docmill")
+    assert (docmill.folder / path).read_text() == mine
+    (docmill.folder / path).unlink()
+    docmill(command)
+    docmill(f"{command} --force")

@@ -5,6 +5,8 @@
 #include "common/base/error.h"
 #include "common/base/figures.h"
 
+#define PAGE_MARK "<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n<title>docmill "
+
 void page_start(Buffer *page, const char *title, Span command_line);
 /* Ends the page, writes it and frees it. */
 bool page_finish(Buffer *page, const char *path, Error *error);

@@ -11,6 +11,8 @@ typedef struct {
     int count;
 } Recording;
 
+#define TRACE_MARK "{\"displayTimeUnit\":\"ms\",\"traceEvents\":["
+
 extern const char *const ACTIVITY_NAMES[ACTIVITY_COUNT];
 
 bool trace_write(const Recording *recording, const char *path, Pulse pulse, Error *error);

@@ -15,7 +15,8 @@ typedef struct {
 /* Fails where the path is taken. Set the fields above `draft` first. */
 bool whole_file_check(const WholeFile *file, Error *error);
 
-/* Takes over `draft`, a path on the same file system. Then add to the spool. */
+/* Takes over `draft`, a path on the same file system, which is checked likewise. Then add to the
+ * spool. */
 bool whole_file_start(WholeFile *file, char *draft, Error *error);
 bool whole_file_close(WholeFile *file, Error *error);
 bool whole_file_publish(WholeFile *file, Error *error);

@@ -13,6 +13,9 @@ typedef struct {
     const Evaluation *evaluation;
 } Findings;
 
+/* On the chief, before the work, where OUT is a file: fails if a path beside it is taken. */
+bool watch_check_beside(const Run *run, Error *error);
+
 /* On the chief, after run_gather() and while the journals exist. The files go into OUT.partial or,
  * where OUT is a file, beside it as OUT.trace.json and OUT.report.html. */
 bool watch_write(Run *run, const Findings *findings, Error *error);
