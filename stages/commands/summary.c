@@ -41,6 +41,12 @@ void say_problems(Run *run, const char *all_are_in) {
         all_are_in ? all_are_in : "");
 }
 
+bool check_after_pass(Run *run, bool good, const Error *error) {
+    if (!good && !run->crew->stopped)
+        say_problems(run, NULL);
+    return crew_check(run->crew, good, error);
+}
+
 Tally run_passed_over(const Run *run) {
     Tally all = run->order.passed_over;
     for (int rank = 0; rank < (run->reports ? run->crew->size : 1); rank++) {

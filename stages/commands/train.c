@@ -84,13 +84,11 @@ static bool find_classes(Training *training) {
     for (size_t at = 0; at < name_set_count(&classes.names); at++)
         name_set_add(names, name_set_at(&classes.names, at));
     name_set_sort(names);
-    if (good && name_set_count(names) == 0)
-        say_problems(run, NULL);
     good = good && needs_two_classes(run->config, names, &error);
     if (good && !run->config->quiet)
         say_class_sizes(&classes, names);
     class_sizes_free(&classes);
-    return crew_check(run->crew, good, &error);
+    return check_after_pass(run, good, &error);
 }
 
 static bool list_term(void *list, const TermCount *term, Error *error) {
@@ -195,10 +193,10 @@ static bool count_examples(Training *training, bool learned) {
     buffer_free(&training->glossary.image);
     Error error;
     return going && (learned || find_classes(training)) &&
-           crew_check(crew,
-                      crew->rank != CHIEF ||
-                          check_rows(&run->order.totals, learned ? &first_pass : NULL, &error),
-                      &error);
+           check_after_pass(run,
+                            crew->rank != CHIEF || check_rows(&run->order.totals,
+                                                              learned ? &first_pass : NULL, &error),
+                            &error);
 }
 
 static bool fit(Training *training) {

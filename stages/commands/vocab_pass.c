@@ -3,6 +3,7 @@
 #include "common/base/figures.h"
 #include "common/base/printable.h"
 #include "common/flow/broadcast.h"
+#include "stages/commands/summary.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -95,7 +96,7 @@ bool vocab_pass_merge(VocabPass *pass, bool (*keep)(void *, const TermCount *, E
         say("%s rank%s spilled terms to disk; a larger --memory is faster",
             count_figure(pass->size.spilled_ranks).text, plural(pass->size.spilled_ranks));
     Error error;
-    return crew_check(run->crew, pass->size.kept || explain_no_terms(pass, filter, &error), &error);
+    return check_after_pass(run, pass->size.kept || explain_no_terms(pass, filter, &error), &error);
 }
 
 void vocab_pass_free(VocabPass *pass) {

@@ -180,3 +180,13 @@ def test_profile_labels_its_rows(docmill):
     lines = (result.path / "matrix.svm").read_text().splitlines()
     assert [line.split()[0] for line in lines[:3]] == ["7", "-1", "0"]
     assert [row["name"] for row in result.problems] == result.names[2:]
+
+
+def test_a_failure_names_the_problems_behind_it(docmill):
+    docmill.write({"cut/a.txt.gz": b"\x1f\x8b\x08\x00 cut short", "absent": "nowhere\n",
+                   "rows.csv": "text,kind\nsun,hot\nice,cold\n"})
+    for command, cause in [("vocab cut", "cut/a.txt.gz"), ("train cut", "cut/a.txt.gz"),
+                           ("train cut in/art", "cut/a.txt.gz"),
+                           ("train cut in -d absent", "cut/a.txt.gz"),
+                           ("train rows.csv --label-field kind", "--text-field")]:
+        assert docmill(f"{command} -o model", status=1).stderr.count(cause) == 1

@@ -7,6 +7,10 @@
  * lists the rest; where it is NULL every error is said. Call it while the journals exist. */
 void say_problems(Run *run, const char *all_are_in);
 
+/* As crew_check(), for a run that leaves no problems.csv: on a failure it first says the pass's
+ * problems, which are often the cause. */
+bool check_after_pass(Run *run, bool good, const Error *error);
+
 /* Documents, bytes and time; what was passed over, resumed and reissued; the limit. After
  * run_gather(). */
 void say_totals(const Run *run);
