@@ -47,21 +47,30 @@ static bool has_repeats(const Table *table, size_t column) {
     return found;
 }
 
+/* Alone in a first row, a word such as `url` may as well be the first of a class's labels. */
+static size_t unless_repeated(const Table *table, size_t column) {
+    for (size_t row = 1; column != NO_COLUMN && row < table->rows.count; row++)
+        if (span_equal(table_cell(table, row, column), table_cell(table, 0, column)))
+            return NO_COLUMN;
+    return column;
+}
+
 /* Where just two columns have anything in the first row, one heading is enough, or none. */
 static bool choose_columns(const Table *table, Columns *columns) {
     size_t name = find_column(table, NAME_HEADINGS), label = find_column(table, LABEL_HEADINGS);
-    *columns = (Columns){name, label, name != NO_COLUMN || label != NO_COLUMN};
+    *columns = (Columns){name, label, 1};
     if (name != NO_COLUMN && label != NO_COLUMN)
         return true;
+    name = unless_repeated(table, name);
     if (table->width != 2 && table->rows.items[0].filled != 2)
         return false;
     size_t both[2] = {0, 1};
     for (size_t column = 0, found = 0; table->width > 2 && found < 2; column++)
         if (table_cell(table, 0, column).size)
             both[found++] = column;
-    bool reversed =
-        label == both[0] || name == both[1] ||
-        (!columns->first_row && has_repeats(table, both[0]) && !has_repeats(table, both[1]));
+    bool reversed = label == both[0] || name == both[1] ||
+                    (name == NO_COLUMN && label == NO_COLUMN && has_repeats(table, both[0]) &&
+                     !has_repeats(table, both[1]));
     /* `a.txt,topic` is no header. A header that is taken for a row merely names no document. */
     *columns = (Columns){both[reversed], both[!reversed], name != NO_COLUMN};
     return true;

@@ -118,6 +118,15 @@ def test_every_source_of_labels_gives_the_same_model(docmill):
     assert model_of(docmill, "--files-from -", wrapper=through_pipe) == expected
 
 
+@pytest.mark.parametrize("line", ["{0},{1}\n", "{1},{0}\n"])
+def test_a_label_that_looks_like_a_heading(docmill, line):
+    labels = ["url", "url", "prose"]
+    docmill.write({**{f"few/{number}.txt": "word" for number in range(3)}, "terms": "word",
+                   "t.csv": "".join(line.format(*pair) for pair in enumerate(labels))})
+    result = docmill.profile("few -d terms --labels t.csv")
+    assert [row["label"] for row in result.documents] == labels
+
+
 def test_given_vocabulary_gives_the_same_model(docmill):
     docmill("vocab in --ngrams 2 --min-df 2 --no-numbers -o terms")
     assert model_of(docmill, "in -d terms") == model_of(docmill,
