@@ -111,25 +111,33 @@ static bool publish_evaluation(const Evaluation *evaluation, const Run *run, Err
     return good;
 }
 
+static bool evaluate(Review *review, Run *run, Count *count, Error *error) {
+    count->evaluation = &review->evaluation;
+    return start_evaluation(review, run, count, error) && visit_labels(run, count, error) &&
+           publish_evaluation(&review->evaluation, run, error);
+}
+
 bool review_labels(void *context, Run *run, Error *error) {
     Review *review = context;
     const Config *config = run->config;
     if (config->quiet && !config->evaluate)
         return true;
     Count count = {0};
-    for (Span rest = review->classes; rest.size;)
+    /* A dictionary's categories come as it spells them, and the true labels composed. */
+    Buffer classes = {0};
+    label_compose(&classes, review->classes);
+    for (Span rest = buffer_span(&classes); rest.size;)
         ARRAY_PUSH(count.names, span_cut(&rest, '\n'));
     ARRAY_PUSH(count.names, SPAN(""));
     count.given = memory_zeroed(count.names.count, sizeof *count.given);
     bool good = visit_labels(run, &count, error);
     if (good && !config->quiet)
         say_labels(&count, config->model != NULL);
-    count.evaluation = &review->evaluation;
-    good = good && (!config->evaluate || (start_evaluation(review, run, &count, error) &&
-                                          visit_labels(run, &count, error) &&
-                                          publish_evaluation(&review->evaluation, run, error)));
+    good = good && (config->evaluate ? evaluate(review, run, &count, error)
+                                     : labeller_review(review->labeller, run, error));
     free(count.names.items);
     free(count.given);
+    buffer_free(&classes);
     row_room_free(&count.room);
     return good;
 }

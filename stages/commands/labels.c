@@ -134,7 +134,9 @@ static bool survey_labels(Labeller *labeller, Run *run, bool all_needed, ClassSi
     bool good = order_visit(&run->order, &run->journals, WHOLE_ORDER, note_label, &survey,
                             crew_pulse(run->crew), error);
     if (good && !config->quiet) {
-        warn_of_uses(&survey, config->labels, 0, 0, "no document");
+        warn_of_uses(&survey, config->labels, 0, 0,
+                     "no document; each must be the end of a document's name, which starts with "
+                     "its INPUT as typed");
         warn_of_uses(&survey, config->labels, 2, UINT64_MAX, "several documents");
     }
     good = good &&

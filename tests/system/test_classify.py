@@ -109,3 +109,15 @@ def test_damaged_model_and_missing_label(docmill, model):
     assert "loose.txt has no label" in docmill("classify test loose.txt -m model --evaluate -o out",
                                                status=1).stderr
     assert not list(docmill.folder.glob("out*"))
+
+
+def test_categories_meet_true_labels_in_composed_form(docmill):
+    docmill.write({"kinds.yml": "cafe\u0301: [espresso]\nbar: [beer]\n",
+                   "in/cafe\u0301/a.txt": "espresso"})
+    assert "accuracy 1.0000" in docmill("classify in -d kinds.yml --evaluate -o out").stdout
+
+
+def test_names_that_match_no_document_draw_a_warning(docmill, model):
+    docmill.write({"t.csv": "name,label\n0-00.txt,art\nlost.txt,law\n"})
+    said = docmill("classify test -m model --labels t.csv -o out").stderr
+    assert "1 name, such as lost.txt, matched no document" in said
