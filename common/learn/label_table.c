@@ -111,6 +111,15 @@ bool labels_look_alike(const NameSet *labels, Span *first, Span *second) {
     return found;
 }
 
+const char *label_doubt(Span label) {
+    static const char *const MISSING[] = {"na", "n/a", "#n/a", "<na>", "nan", "null", "[]", NULL};
+    if (is_among(label, MISSING))
+        return "if it stands for a missing label, leave those documents out";
+    bool is_list = span_starts(label, "[") && span_ends_nocase(label, "]") &&
+                   memchr(label.data, ',', label.size);
+    return is_list ? "a document has one label, so a list is not taken apart" : NULL;
+}
+
 /* Drops empty and `.` parts, and takes `\` for `/`, as tables from Windows have it. */
 static Span tidy_name(Span name, Buffer *room) {
     label_compose(room, name);

@@ -53,6 +53,21 @@ static void say_labels(const Count *count, bool by_model) {
             by_model ? "the model's label for an empty text" : "no label");
 }
 
+/* pandas, for one, writes 1 as 1.0 in a column that has a gap. */
+static void warn_of_other_spelling(const Count *count, Span unknown) {
+    bool found = false;
+    for (size_t at = 0; at + 1 < count->names.count && !found; at++) {
+        NameSet pair = {0};
+        name_set_add(&pair, unknown);
+        name_set_add(&pair, count->names.items[at]);
+        Span truth, known;
+        if ((found = labels_look_alike(&pair, &truth, &known)))
+            say("warning: if \"%.*s\" is the class \"%.*s\", spell it so", SPAN_ARGS(truth),
+                SPAN_ARGS(known));
+        name_set_free(&pair);
+    }
+}
+
 static void warn_of_unknown_labels(const Count *count, const NameSet *truths) {
     NameSet known = {0};
     for (size_t at = 0; at < count->names.count; at++)
@@ -61,11 +76,13 @@ static void warn_of_unknown_labels(const Count *count, const NameSet *truths) {
     for (size_t at = 0; at < name_set_count(truths); at++)
         if (name_set_find(&known, name_set_at(truths, at)) == NO_NAME && unknown++ == 0)
             first = at;
-    if (unknown)
+    if (unknown) {
         say("warning: %s of the %s true labels, such as \"%.*s\", are not among the classes and "
             "count as wrong; see --label-level, --label-field and --labels",
             count_figure(unknown).text, count_figure(name_set_count(truths)).text,
             SPAN_ARGS(name_set_at(truths, first)));
+        warn_of_other_spelling(count, name_set_at(truths, first));
+    }
     name_set_free(&known);
 }
 

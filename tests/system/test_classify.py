@@ -98,6 +98,18 @@ def test_odd_labels_stay_text(docmill):
         "'=1+1", 'a,"b"', "two lines", "\x1b[31mred", "中文", "7"]
 
 
+def test_warnings_on_labels_that_exports_make(docmill):
+    def records(*labels):
+        return "".join(json.dumps({"text": "word", "kind": label}) + "\n" for label in labels)
+    docmill.write({"gaps.jsonl": records(0, 1, "NA"), "lists.jsonl": records(["a"], ["a", "b"]),
+                   "floats.jsonl": records(1.0)})
+    train = "--label-field kind -o model --force"
+    assert '"["a", "b"]" is learned as a class' in docmill(f"train lists.jsonl {train}").stderr
+    assert '"NA" is learned as a class' in docmill(f"train gaps.jsonl {train}").stderr
+    said = docmill("classify floats.jsonl -m model --label-field kind --evaluate -o out").stderr
+    assert 'if "1.0" is the class "1"' in said
+
+
 def test_damaged_model_and_missing_label(docmill, model):
     whole = model.read_bytes()
     flipped = whole[:-40] + bytes([whole[-40] ^ 1]) + whole[-39:]

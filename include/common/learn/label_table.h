@@ -29,5 +29,8 @@ void label_compose(Buffer *out, Span bytes);
 /* Finds two labels that differ only in letter case, width, or a final `.` or `.0`. */
 bool labels_look_alike(const NameSet *labels, Span *first, Span *second);
 
+/* What to tell a user who may not have meant this label for a class, or NULL. */
+const char *label_doubt(Span label);
+
 /* The name of the folder `level` steps above a document, or nothing where its name shows none. */
 Span label_from_folder(Span document, uint64_t level);
