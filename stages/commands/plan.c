@@ -4,6 +4,7 @@
 #include "common/base/printable.h"
 #include "common/base/stopwatch.h"
 #include "stages/commands/commands.h"
+#include "stages/commands/product.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -61,6 +62,18 @@ static bool check_found(const Strings *arguments, const Census *census, Error *e
            FAIL(error, "found no document; --include GLOB adds files of other endings");
 }
 
+/* Only reading shows that an archive holds nothing wanted, or that records lack their field. */
+static bool check_sampled(const Plan *plan, const Sample *sample, Error *error) {
+    static const char ADVICE[] = "--include GLOB adds files of other endings, and `docmill "
+                                 "inspect` names what cannot be read";
+    if (plan->sample_documents > 0 || sample->files == 0)
+        return true;
+    if (plan->listed_whole && sample->whole_files + 0.5 > plan->work.files)
+        return FAIL(error, "found no document; %s", ADVICE);
+    say("warning: the sample held no document; %s", ADVICE);
+    return true;
+}
+
 static bool sample_corpus(Plan *plan, SampleRequest *request) {
     Crew *crew = request->crew;
     const Config *config = request->config;
@@ -71,7 +84,9 @@ static bool sample_corpus(Plan *plan, SampleRequest *request) {
     plan->sample_bytes = sample.text_bytes;
     plan->sample_documents = sample.corrections.documents.measured.documents +
                              sample.corrections.containers.measured.documents;
-    bool good = !crew->stopped && sample_time_output(request, &sample, &plan->work);
+    Error error;
+    bool good = !crew->stopped && crew_check(crew, check_sampled(plan, &sample, &error), &error) &&
+                sample_time_output(request, &sample, &plan->work);
     buffer_free(&sample.records);
     return good;
 }
@@ -84,6 +99,9 @@ static bool measure_work(Plan *plan, Crew *crew, const Config *config) {
     Stopwatch watch = stopwatch_start();
     bool good = compiled_load(&dictionary, config, &error);
     Lap compiling = stopwatch_lap(&watch);
+    if (good && !matrix_suits_dictionary(config, dictionary.dictionary.kind,
+                                         dictionary.dictionary.columns.count, &error))
+        good = crew_fail(crew, STATUS_USAGE, &error);
     good = good &&
            census_take(&census,
                        &(CensusRequest){&config->inputs, &config->corpus, config->output,

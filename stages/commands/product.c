@@ -21,6 +21,22 @@ Profiling counting_open(const Run *run, const Glossary *glossary) {
                                                    run->config->kernel, crew_pulse(run->crew))};
 }
 
+bool matrix_suits_dictionary(const Config *config, DictionaryKind kind, size_t columns,
+                             Error *error) {
+    if (config->format == FORMAT_CSV && columns > MOST_CSV_COLUMNS)
+        return FAIL(error,
+                    "a table of %s columns is too wide for a spreadsheet (the limit is %s); use a "
+                    "sparse format: --format npz, mtx, svmlight or jsonl",
+                    count_figure(columns).text, count_figure(MOST_CSV_COLUMNS).text);
+    if (config->idf && kind == DICTIONARY_CATEGORIES)
+        return FAIL(error, "--idf has the frequencies of terms, and this dictionary's columns are "
+                           "categories; add --by term, or leave --idf out");
+    bool needs_counts = config->weight == WEIGHT_TFIDF || config->weight == WEIGHT_BINARY;
+    return !needs_counts || kind != DICTIONARY_WEIGHTS ||
+           FAIL(error, "this --weight needs counts, and a weighted dictionary gives a score; add "
+                       "--by term");
+}
+
 void product_describe(Product *product, const Config *config, const Glossary *glossary) {
     product->settings = settings_create(config);
     json_object_update(product->settings, glossary->settings);

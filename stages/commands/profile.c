@@ -1,6 +1,5 @@
 #include "stages/commands/commands.h"
 
-#include "common/base/figures.h"
 #include "common/learn/statistics.h"
 #include "common/match/counter.h"
 #include "stages/commands/labels.h"
@@ -8,21 +7,6 @@
 #include "stages/commands/settings.h"
 
 #include <stdlib.h>
-
-static bool suits_dictionary(const Config *config, const Glossary *glossary, Error *error) {
-    if (config->format == FORMAT_CSV && glossary->column_count > MOST_CSV_COLUMNS)
-        return FAIL(error,
-                    "a table of %s columns is too wide for a spreadsheet (the limit is %s); use a "
-                    "sparse format: --format npz, mtx, svmlight or jsonl",
-                    count_figure(glossary->column_count).text, count_figure(MOST_CSV_COLUMNS).text);
-    if (config->idf && glossary->kind == DICTIONARY_CATEGORIES)
-        return FAIL(error, "--idf has the frequencies of terms, and this dictionary's columns are "
-                           "categories; add --by term, or leave --idf out");
-    bool needs_counts = config->weight == WEIGHT_TFIDF || config->weight == WEIGHT_BINARY;
-    return !needs_counts || glossary->kind != DICTIONARY_WEIGHTS ||
-           FAIL(error, "this --weight needs counts, and a weighted dictionary gives a score; add "
-                       "--by term");
-}
 
 /* The weights of --idf, and the dictionary's warnings with those on that file. */
 typedef struct {
@@ -50,7 +34,8 @@ static int make_matrix(Run *run, const Glossary *glossary, Labeller *labeller) {
     Crew *crew = run->crew;
     const Config *config = run->config;
     Error error;
-    if (crew->rank == CHIEF && !suits_dictionary(config, glossary, &error)) {
+    if (crew->rank == CHIEF &&
+        !matrix_suits_dictionary(config, glossary->kind, glossary->column_count, &error)) {
         crew_fail(crew, STATUS_USAGE, &error);
         return STATUS_USAGE;
     }

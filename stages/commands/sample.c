@@ -28,6 +28,7 @@ typedef struct {
     Load *measured;
     uint64_t files;
     bool used_up;
+    bool cut; /* the last file was not read to its end */
 } Sampler;
 
 /* Text and bytes from disk both count, since an archive may hold nothing that is wanted. */
@@ -85,6 +86,7 @@ static void end_cut_file(Sampler *self) {
 static double read_file(Sampler *self, Found file, uint64_t most) {
     uint64_t start = packer_progress(self->packer), fetched = 0, enough = spent(self) + most;
     file.argument = self->files++;
+    self->cut = true;
     packer_start(self->packer, &file);
     while (packer_add(self->packer)) {
         uint64_t now = packer_progress(self->packer) - start;
@@ -98,7 +100,8 @@ static double read_file(Sampler *self, Found file, uint64_t most) {
         if (packer_bytes(self->packer) >= self->request->config->batch_size)
             profile_batch(self);
     }
-    return self->used_up ? (double)fetched / (double)file.bytes : 1;
+    self->cut = self->used_up;
+    return self->cut ? (double)fetched / (double)file.bytes : 1;
 }
 
 /* A document is read whole or not at all, so a large one is sampled by a copy of its start. */
@@ -134,6 +137,7 @@ static void sample_file(Sampler *self, Found file, uint64_t most, Correction *co
         file = (Found){FOUND_DOCUMENT, file.named, .bytes = most, .path = span_of(copy)};
     }
     double share = read_file(self, file, most);
+    self->sample->whole_files += !copy && !self->cut;
     load_add(&correction->assumed, load_assumed(config, &file), share);
     Error unwanted;
     if (copy)

@@ -80,9 +80,13 @@ def test_a_large_file_is_judged_from_its_start(small, name):
     ("corpus -d missing.txt --ranks 4", 1, "missing.txt"),
     ("corpus nowhere -d terms.txt --ranks 4", 1, "nowhere"),
     ("corpus -d terms.txt --ranks 4 --exclude '*'", 1, "--include"),
+    ("all.tar.gz -d terms.txt --ranks 4 --exclude '*.txt'", 1, "found no document"),
+    ("posts.jsonl -d terms.txt --ranks 4", 1, "found no document"),
+    ("corpus -d scores.tsv --ranks 4 --weight tfidf", 2, "--by term"),
     ("corpus -d terms.txt --ranks 4 -o no/such/out", 1, "no/such"),
 ])
 def test_plan_names_what_is_wrong(small, arguments, status, message):
+    small.write({"posts.jsonl": '{"body": "w1"}\n', "scores.tsv": "good\t2\nbad\t-2\n"})
     done = small(f"plan {arguments}", status=status)
     assert message in done.stderr and not done.stdout
 

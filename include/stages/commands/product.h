@@ -26,6 +26,11 @@ typedef struct {
 /* Counts the glossary's terms. Its context is a Counter on the profilers, and else NULL. */
 Profiling counting_open(const Run *run, const Glossary *glossary);
 
+/* Whether --format, --weight and --idf can be had with these columns. If not, it is a usage error.
+ */
+bool matrix_suits_dictionary(const Config *config, DictionaryKind kind, size_t columns,
+                             Error *error);
+
 /* The chief's parts, from its glossary and the flags. The caller releases `settings`. */
 void product_describe(Product *product, const Config *config, const Glossary *glossary);
 

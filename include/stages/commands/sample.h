@@ -18,7 +18,8 @@ typedef struct {
 typedef struct {
     Corrections corrections;
     double files, text_bytes;
-    Buffer records; /* a whole journal of the run SAMPLE_RUN */
+    double whole_files; /* those that were read to their end */
+    Buffer records;     /* a whole journal of the run SAMPLE_RUN */
 } Sample;
 
 enum { SAMPLE_RUN = 1 };
