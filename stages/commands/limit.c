@@ -113,15 +113,18 @@ static void blame_finish(const Evidence *evidence, double after, Limit *limit) {
     const Run *run = evidence->run;
     limit->cause = CAUSE_FINISH;
     limit->stage = name_of(evidence, run->scratch ? KIND_PROFILER : KIND_WRITER);
-    const char *what = run->config->command == COMMAND_TRAIN ? "merging terms and learning"
-                       : run->scratch                        ? "merging terms"
-                       : evidence->managed                   ? "the manager's layout of the result"
-                                                             : "the writers' layout of the result";
+    bool has_dictionary = run->config->dictionary.paths.count > 0;
+    const char *what = has_dictionary && run->scratch          ? "learning"
+                       : run->config->command == COMMAND_TRAIN ? "merging terms and learning"
+                       : run->scratch                          ? "merging terms"
+                       : evidence->managed ? "the manager's layout of the result"
+                                           : "the writers' layout of the result";
     WRITE(limit->reason, "%s, which took %s of %s", what, time_figure(after).text,
           time_figure(evidence->seconds).text);
     if (run->scratch)
-        WRITE(limit->advice, "more ranks share that if they have cores, and fewer terms (--min-df, "
-                             "--max-terms) shorten it");
+        WRITE(limit->advice,
+              "more ranks share that if they have cores, and fewer terms (%s) shorten it",
+              has_dictionary ? "a smaller -d" : "--min-df, --max-terms");
     else
         WRITE(limit->advice, "%s would share that, as far as the cores and the disk allow%s",
               evidence->managed ? "--schedule pipeline" : "more ranks or --writers",

@@ -103,6 +103,11 @@ START_TEST(time_off_the_conveyor_counts) {
     work(&scene, 2, KIND_PROFILER, 0.9, 0.9);
     set_times(&scene, 0.1, 1, 5);
     expect(&scene, CAUSE_FINISH, "writer", "--writers");
+    scene.config.command = COMMAND_TRAIN;
+    scene.run.scratch = true;
+    expect(&scene, CAUSE_FINISH, "profiler", "--min-df");
+    scene.config.dictionary.paths.count = 1;
+    expect(&scene, CAUSE_FINISH, "profiler", "a smaller -d");
     set_times(&scene, 3, 1, 0.5);
     expect(&scene, CAUSE_START, "profiler", "1.00 s of 4.50 s");
 }
