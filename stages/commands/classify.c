@@ -154,6 +154,8 @@ static int make_labels(Classifier *self) {
         describe(self, &product, &names);
     review.classes = product.columns;
     int status = product_make(run, &product);
+    if (!run->crew->stopped)
+        review_print(&review);
     json_decref(product.settings);
     evaluation_free(&review.evaluation);
     buffer_free(&names);

@@ -115,23 +115,20 @@ static bool start_evaluation(Review *review, Run *run, const Count *count, Error
     return good;
 }
 
-static bool publish_evaluation(const Evaluation *evaluation, const Run *run, Error *error) {
-    Buffer table = {0}, text = {0};
+static bool write_confusions(const Evaluation *evaluation, const Run *run, Error *error) {
+    Buffer table = {0};
     evaluation_tabulate(evaluation, &table);
-    evaluation_describe(evaluation, &text);
     char *path = memory_format("%s/confusion.csv", run->paths.partial);
-    bool good =
-        file_write(path, buffer_span(&table), error) && print_text(buffer_span(&text), error);
+    bool good = file_write(path, buffer_span(&table), error);
     free(path);
     buffer_free(&table);
-    buffer_free(&text);
     return good;
 }
 
 static bool evaluate(Review *review, Run *run, Count *count, Error *error) {
     count->evaluation = &review->evaluation;
     return start_evaluation(review, run, count, error) && visit_labels(run, count, error) &&
-           publish_evaluation(&review->evaluation, run, error);
+           write_confusions(&review->evaluation, run, error);
 }
 
 bool review_labels(void *context, Run *run, Error *error) {
@@ -157,4 +154,15 @@ bool review_labels(void *context, Run *run, Error *error) {
     buffer_free(&classes);
     row_room_free(&count.room);
     return good;
+}
+
+void review_print(const Review *review) {
+    if (!review->evaluation.counts)
+        return;
+    Buffer text = {0};
+    Error error;
+    evaluation_describe(&review->evaluation, &text);
+    if (!print_text(buffer_span(&text), &error))
+        say("warning: %s; the result's confusion.csv has the counts", error.message);
+    buffer_free(&text);
 }

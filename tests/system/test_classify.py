@@ -133,3 +133,14 @@ def test_names_that_match_no_document_draw_a_warning(docmill, model):
     docmill.write({"t.csv": "name,label\n0-00.txt,art\nlost.txt,law\n"})
     said = docmill("classify test -m model --labels t.csv -o out").stderr
     assert "1 name, such as lost.txt, matched no document" in said
+
+
+@pytest.mark.parametrize("sink", ["| head -1", "> /dev/full"])
+def test_the_result_outlives_standard_output(docmill, sink):
+    """The confusion matrix is larger than a pipe holds."""
+    docmill.write({"terms": "".join(f"w{number}\n" for number in range(300)), "in.jsonl": "".join(
+        json.dumps({"text": f"w{number}", "kind": f"w{number}"}) + "\n" for number in range(300))})
+    printed = docmill("classify in.jsonl -d terms --label-field kind --evaluate -o out",
+                      wrapper=["sh", "-c", f'"$@" {sink}', "sh"])
+    assert len(docmill.result().table("confusion.csv")) == 300
+    assert printed.stdout.startswith("accuracy 1.0000") or "standard output" in printed.stderr

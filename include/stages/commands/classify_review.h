@@ -12,3 +12,7 @@ typedef struct {
 
 /* For Product.review. The caller frees the evaluation. */
 bool review_labels(void *review, Run *run, Error *error);
+
+/* Prints the evaluation, if one was made. Call it once the result is whole: a reader such as
+ * `head` that leaves early ends the process. */
+void review_print(const Review *review);
