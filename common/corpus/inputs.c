@@ -119,7 +119,7 @@ bool inputs_next(Inputs *inputs, Found *found) {
             return false;
         const char *path = listed ? listed_path(&inputs->path) : arguments->items[inputs->taken++];
         *found = found_argument(inputs->scan.rules, inputs->given, path);
-    } while (found->kind == FOUND_DIRECTORY && is_own_output(&inputs->scan, found->path.data));
+    } while (is_own_output(&inputs->scan, found->path.data));
     inputs->given++;
     return true;
 }

@@ -126,7 +126,8 @@ bool is_own_output(const ScanRules *scan, const char *path) {
     if (name.size < base.size || memcmp(name.data, base.data, base.size) != 0)
         return false;
     Span ending = span_from(name, base.size);
-    if (ending.size && !span_is(ending, ".partial"))
+    if (ending.size && !span_is(ending, ".partial") && !span_is(ending, "." TRACE_FILE) &&
+        !span_is(ending, "." REPORT_FILE))
         return false;
     char *own_path = memory_format("%s%.*s", scan->output, SPAN_ARGS(ending));
     struct stat own, met;
@@ -168,6 +169,10 @@ static bool examine(Listing *listing, const char *entry, Found *found) {
     if (type != DT_REG) {
         tally_add(listing->scan.passed_over,
                   type == DT_LNK ? SPAN("folder link") : SPAN("special file"), 1);
+        return false;
+    }
+    if (is_own_output(&listing->scan, path)) {
+        tally_add(listing->scan.passed_over, SPAN("earlier result"), 1);
         return false;
     }
     FileRole role =

@@ -76,7 +76,7 @@ static bool take_noted_rules(const DictionaryFile *file) {
 
 static bool read_file(DictionaryFile *file, const DictionaryRequest *request) {
     file->first_entry = file->dictionary->entries.count;
-    if (!dictionary_file_load(file, request->encoding))
+    if (!dictionary_file_load(file, request))
         return false;
     DictionaryFormat format =
         request->format ? format_named(request->format) : dictionary_file_format(file);

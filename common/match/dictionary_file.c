@@ -37,6 +37,9 @@ static bool check_text(const DictionaryFile *file, const char *encoding) {
                     file->path);
     if (span_starts(file->text, "\x1f\x8b"))
         return FAIL(file->error, "%s is compressed; unpack the dictionary first", file->path);
+    if (span_starts(file->text, MODEL_MARK))
+        return FAIL(file->error, "%s is a model, not a dictionary; apply it with classify -m",
+                    file->path);
     size_t line = 0;
     for (Span before = {file->text.data, (size_t)(bad - file->text.data) + 1}; before.size; line++)
         span_cut_line(&before);
@@ -46,7 +49,20 @@ static bool check_text(const DictionaryFile *file, const char *encoding) {
                 file->path, line, encoding ? encoding : "UTF-8", *bad ? "cp1252" : "utf-16le");
 }
 
-bool dictionary_file_load(DictionaryFile *file, const char *encoding) {
+static void blank_bar_comments(char *text, size_t size) {
+    bool in_comment = false;
+    for (size_t at = 0; at < size; at++) {
+        if (text[at] == '\n' || text[at] == '\r')
+            in_comment = false;
+        else if (text[at] == '|' && (at == 0 || (uint8_t)text[at - 1] <= ' '))
+            in_comment = true;
+        if (in_comment)
+            text[at] = ' ';
+    }
+}
+
+bool dictionary_file_load(DictionaryFile *file, const DictionaryRequest *request) {
+    const char *encoding = request->encoding;
     Buffer bytes = {0};
     if (!file_read(file->path, DICTIONARY_MOST_BYTES, &bytes, file->error)) {
         buffer_free(&bytes);
@@ -64,6 +80,8 @@ bool dictionary_file_load(DictionaryFile *file, const char *encoding) {
     }
     decoder_free(decoder);
     ARRAY_PUSH(file->dictionary->owned, bytes.data);
+    if (request->bar_comments && file->text.size)
+        blank_bar_comments(bytes.data + (file->text.data - bytes.data), file->text.size);
     return check_text(file, encoding);
 }
 

@@ -3,11 +3,21 @@
 
 #include "common/result/cells.h"
 
+#define OWN_COLUMNS "name,bytes,words,hits"
+
+static bool is_own_column(const Sheet *sheet, Span name) {
+    for (Span rest = SPAN(OWN_COLUMNS); rest.size;)
+        if (span_equal(span_cut(&rest, ','), name))
+            return true;
+    return sheet->labelled && span_is(name, "label");
+}
+
 static void documents_head(const Sheet *sheet, Buffer *out) {
-    buffer_add(out, SPAN("name,bytes,words,hits"));
+    buffer_add(out, SPAN(OWN_COLUMNS));
     for (size_t at = 0; at < sheet->kept_fields.count; at++) {
-        buffer_add_byte(out, ',');
-        add_cell(out, span_of(sheet->kept_fields.items[at]));
+        Span field = span_of(sheet->kept_fields.items[at]);
+        buffer_add(out, is_own_column(sheet, field) ? SPAN(",field_") : SPAN(","));
+        add_cell(out, field);
     }
     buffer_add(out, sheet->labelled ? SPAN(",label" CSV_LINE_END) : SPAN(CSV_LINE_END));
 }

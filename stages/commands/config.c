@@ -72,14 +72,18 @@ static bool check_learning(const Config *config, Error *error) {
     if (shapes_vocabulary && config->dictionary.paths.count)
         return FAIL(error, "--min-df, --max-df, --max-terms and --ngrams shape a vocabulary that "
                            "is learned; leave them out, or leave out -d");
+    if (config->memory && config->dictionary.paths.count)
+        return FAIL(error, "--memory bounds a vocabulary that is learned; leave it out, or leave "
+                           "out -d");
     if (is_above(config->min_df, config->max_df))
         return FAIL(error, "--min-df is above --max-df, so no term would remain");
     if (config->stats && strcmp(config->stats, config->output) == 0)
         return FAIL(error, "--stats and -o name the same file");
     if (config->cost > 0 && config->method == METHOD_BAYES)
         return FAIL(error, "--cost is for --method svm and logistic");
-    if (config->model && (config->dictionary.by != BY_DEFAULT || config->dictionary.format))
-        return FAIL(error, "--by and --dictionary-format go with -d; a model has its own terms");
+    if (!config->dictionary.paths.count &&
+        (config->dictionary.by != BY_DEFAULT || config->dictionary.format))
+        return FAIL(error, "--by and --dictionary-format go with -d; leave them out");
     return true;
 }
 

@@ -1,15 +1,13 @@
 #include "stages/commands/watch.h"
 
 #include "common/base/printable.h"
+#include "common/corpus/listing.h"
 #include "common/result/page.h"
 #include "common/result/whole_file.h"
 #include "stages/commands/limit.h"
 #include "stages/commands/options.h"
 
 #include <stdlib.h>
-
-#define TRACE_FILE "trace.json"
-#define REPORT_FILE "report.html"
 
 static char *path_beside(const Run *run, const char *file) {
     return memory_format("%s.%s", run->paths.out, file);

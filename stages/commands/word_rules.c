@@ -26,8 +26,10 @@ static bool read_noted(Rules *rules, Span noted, const char *source, Error *erro
 
 static bool add_stop_words(Rules *rules, const Config *config, Error *error) {
     const char *path = config->stop_words;
-    DictionaryRequest request = {
-        {&path, 1, 1}, .encoding = config->dictionary.encoding, .by = BY_TERM};
+    DictionaryRequest request = {{&path, 1, 1},
+                                 .encoding = config->dictionary.encoding,
+                                 .by = BY_TERM,
+                                 .bar_comments = true};
     Dictionary list;
     Warnings unwanted = {0};
     bool loaded = dictionary_load(&list, &request, &unwanted, error) ||

@@ -25,6 +25,8 @@ def corpus(docmill):
     (f"{GOOD} --readers 2 --profilers 4", 5, "= 8 ranks"),
     (f"{GOOD} --schedule manager-worker", None, "two ranks"),
     ("profile a.txt -o out", None, "-d DICT"),
+    ("train in -o out --by category", None, "go with -d"),
+    ("train in -d dict.txt -o out --memory 1G", None, "leave out -d"),
 ])
 def test_a_mistake_says_what_to_type(docmill, arguments, ranks, advice):
     said = docmill(arguments, ranks, status=2).stderr
@@ -78,6 +80,37 @@ def test_a_strange_partial_goes_only_by_force(docmill):
 def test_own_output_among_the_arguments_is_left_out(docmill):
     docmill(GOOD)
     assert docmill.profile("a.txt out/ -d dict.txt --force").names == ["a.txt"]
+
+
+@pytest.mark.parametrize("inputs", [".", "a.txt dict.txt terms.txt terms.txt.report.html"])
+def test_a_vocabulary_is_not_learned_from_the_one_before(docmill, inputs):
+    docmill.write({"a.txt": "elm"})
+    docmill("vocab . -o terms.txt --report")
+    docmill.write({"a.txt": "ash"})
+    docmill(f"vocab {inputs} -o terms.txt --report --force")
+    assert (docmill.folder / "terms.txt").read_text().split("\n")[1:] == ["ash", "oak", ""]
+
+
+def test_a_model_given_as_dictionary_points_to_its_flag(docmill):
+    docmill.write({"trees/a/1.txt": "oak oak", "trees/b/1.txt": "elm elm"})
+    docmill("train trees -o model --min-df 1")
+    assert "classify -m" in docmill("classify trees -d model -o out", status=1).stderr
+
+
+def test_a_kept_field_does_not_hide_a_column(docmill):
+    docmill.write({"a.jsonl": '{"id": 1, "text": "oak", "name": "Ann", "label": "x", "y": "z"}'})
+    result = docmill.profile("a.jsonl -d dict.txt --keep-field name --keep-field label "
+                             "--label-field y")
+    assert result.documents == [{"name": "a.jsonl/1", "bytes": "3", "words": "1", "hits": "1",
+                                 "field_name": "Ann", "field_label": "x", "label": "z"}]
+
+
+@pytest.mark.sanitized
+def test_comments_in_a_snowball_stop_list_are_no_stop_words(docmill):
+    docmill.write({"stop": "\ufeff| oak list\r\n | elm\r\n\r\nthe    | ash article\r\nof\r\n",
+                   "a.txt": "the oak of elm ash"})
+    docmill("vocab a.txt --stop-words stop -o terms")
+    assert (docmill.folder / "terms").read_text().split("\n")[1:] == ["ash", "elm", "oak", ""]
 
 
 def test_a_changed_list_is_another_job(docmill):

@@ -23,12 +23,16 @@ Found found_argument(const CorpusRules *rules, uint64_t argument, const char *pa
 
 typedef struct {
     const CorpusRules *rules;
-    const char *output; /* the run's own result, which is never entered; or NULL */
+    const char *output; /* the run's own result, which is never read; or NULL */
     Tally *passed_over;
     Pulse pulse;
 } ScanRules;
 
-/* Whether a directory is OUT or OUT.partial. */
+/* These lie in OUT or, where OUT is one file, beside it as OUT.NAME. */
+#define TRACE_FILE "trace.json"
+#define REPORT_FILE "report.html"
+
+/* Whether the path is OUT, OUT.partial or a file that docmill puts beside OUT. */
 bool is_own_output(const ScanRules *scan, const char *path);
 
 typedef struct Listing Listing;

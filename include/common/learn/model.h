@@ -5,8 +5,6 @@
 #include "common/base/name_set.h"
 #include "common/match/dictionary.h"
 
-#define MODEL_MARK "docmill model\n"
-
 typedef enum { METHOD_SVM, METHOD_LOGISTIC, METHOD_BAYES } Method;
 
 #define METHOD_NAMES "svm|logistic|bayes"

@@ -31,7 +31,9 @@ typedef struct {
     ARRAY(char *) owned;   /* the blocks that the spans point into */
 } Dictionary;
 
+/* The first bytes of a learned list, and of a model, which is easily given in its place. */
 #define DICTIONARY_RULES_MARK "# docmill vocabulary "
+#define MODEL_MARK "docmill model\n"
 
 typedef enum { BY_DEFAULT, BY_TERM, BY_CATEGORY } ColumnChoice;
 
@@ -40,6 +42,7 @@ typedef struct {
     const char *format;   /* --dictionary-format, or NULL to tell from name and content */
     const char *encoding; /* --dictionary-encoding, or NULL */
     ColumnChoice by;
+    bool bar_comments; /* as in Snowball's stop lists: `the | article` */
 } DictionaryRequest;
 
 /* The values of --dictionary-format, separated by `|`. */

@@ -43,7 +43,7 @@ typedef struct {
     bool plain_star;
 } DictionaryFile;
 
-bool dictionary_file_load(DictionaryFile *file, const char *encoding);
+bool dictionary_file_load(DictionaryFile *file, const DictionaryRequest *request);
 DictionaryFormat dictionary_file_format(const DictionaryFile *file);
 
 void format_read_list(DictionaryFile *file);
