@@ -1,10 +1,10 @@
 #include "common/result/rank_report.h"
 
+#include "common/base/peak.h"
 #include "common/base/stopwatch.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 
 static const double EXPENDABLE_SECONDS = 2.0;
 
@@ -54,14 +54,12 @@ static void tell_time(Crew *crew, int rank) {
 
 void report_send(Crew *crew, const RankReport *report, bool with_timeline) {
     Seat seat = seat_here();
-    struct rusage usage = {0};
-    getrusage(RUSAGE_SELF, &usage);
     crew_worked(crew);
     Parcel *parcel = parcel_create();
     Buffer *out = &parcel->bytes;
     buffer_append(out, crew->timeline.seconds, sizeof crew->timeline.seconds);
     put_double(out, process_cpu_seconds());
-    put_number(out, (uint64_t)usage.ru_maxrss * 1024);
+    put_number(out, peak_bytes());
     put_number(out, report->reissued);
     put_number(out, report->files_found);
     buffer_append(out, &report->passes, sizeof report->passes);

@@ -4,6 +4,7 @@
 
 #include "common/base/codec.h"
 #include "common/base/file.h"
+#include "common/base/peak.h"
 #include "common/base/printable.h"
 #include "common/flow/superstep.h"
 #include "common/result/page.h"
@@ -12,7 +13,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -42,30 +42,6 @@ typedef struct {
     Seat seat;
 } Usage;
 
-/* A process's high-water mark never falls by itself. Where Linux does not let it be reset, a run's
- * peak is that of all runs so far. */
-static void forget_peak(void) {
-#ifdef __GLIBC__
-    malloc_trim(0);
-#endif
-    FILE *marks = fopen("/proc/self/clear_refs", "w");
-    if (marks) {
-        (void)fputs("5", marks);
-        (void)fclose(marks);
-    }
-}
-
-static uint64_t peak_bytes(void) {
-    Buffer status = {0};
-    Error absent;
-    const char *line = file_read("/proc/self/status", 1 << 20, &status, &absent)
-                           ? strstr(buffer_string(&status), "VmHWM:")
-                           : NULL;
-    uint64_t kibibytes = line ? strtoull(line + strlen("VmHWM:"), NULL, 10) : 0;
-    buffer_free(&status);
-    return kibibytes * 1024;
-}
-
 static void run_profile(Session *session, Way way, const char *output) {
     Crew *crew = session->crew;
     Config config = *session->config;
@@ -88,7 +64,7 @@ static void run_profile(Session *session, Way way, const char *output) {
 static bool carry_out_order(Session *session) {
     int from;
     Cursor in = {0};
-    forget_peak();
+    peak_forget();
     if (!team_sync(session->world, "start run") || !team_receive(session->world, &from, &in.rest))
         return false;
     Way way;

@@ -1,4 +1,6 @@
 """Mistakes at the command line, and the care taken of OUT."""
+import sys
+
 import pytest
 
 GOOD = "profile a.txt -d dict.txt -o out"
@@ -127,3 +129,10 @@ def test_three_ranks_take_the_split_that_they_share(docmill):
 
 def test_progress_can_be_asked_for(docmill):
     assert "documents, " in docmill(f"{GOOD} --quiet --progress").stderr
+
+
+def test_the_peak_leaves_out_the_program_that_started_docmill(docmill):
+    ballast = 400 << 20
+    holding = f"import os, sys; held = b'x' * {ballast}; os.execv(sys.argv[1], sys.argv[1:])"
+    docmill(GOOD, wrapper=[sys.executable, "-c", holding])
+    assert 0 < docmill.result().run["ranks"][0]["peak_bytes"] < ballast
