@@ -30,9 +30,12 @@ void sparse_sums_free(SparseSums *totals) {
  * would hold up the loads of all later counts. Loading four numbers ahead of their stores gains a
  * fifth. */
 void sparse_sums_add_each(SparseSums *totals, uint32_t *numbers, size_t count) {
+    enum { FETCH_AHEAD = 32 };
     uint64_t *counts = totals->counts;
     size_t at = 0;
     for (; at + 4 <= count; at += 4) {
+        for (size_t next = 0; next < 4 && at + FETCH_AHEAD + 4 <= count; next++)
+            __builtin_prefetch(&counts[numbers[at + FETCH_AHEAD + next]]);
         uint32_t a = numbers[at], b = numbers[at + 1], c = numbers[at + 2], d = numbers[at + 3];
         numbers[at] = 2 * a + (counts[a]++ == 0);
         numbers[at + 1] = 2 * b + (counts[b]++ == 0);

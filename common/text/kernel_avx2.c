@@ -95,18 +95,33 @@ static inline TARGET ByteKinds kinds_of(const uint8_t *stream) {
     return kinds;
 }
 
-static inline TARGET uint64_t list_some(uint64_t bits, uint32_t base, uint32_t *out, size_t count) {
-    for (size_t at = 0; at < count; at++, bits = _blsr_u64(bits)) {
-        out[at] = base + (uint32_t)_tzcnt_u64(bits);
-        __asm__("" ::: "memory"); /* keeps these plain stores from being vectorised */
-    }
-    return bits;
+/* For each byte, the places of its set bits, a byte each. */
+#define PLACE(byte, bit)                                                                           \
+    ((uint64_t)((byte) >> (bit)&1) * (bit) << 8 * __builtin_popcount((byte) % (1 << (bit))))
+#define PLACES_1(b)                                                                                \
+    (PLACE(b, 1) | PLACE(b, 2) | PLACE(b, 3) | PLACE(b, 4) | PLACE(b, 5) | PLACE(b, 6) |           \
+     PLACE(b, 7))
+#define PLACES_4(b) PLACES_1(b), PLACES_1((b) + 1), PLACES_1((b) + 2), PLACES_1((b) + 3)
+#define PLACES_16(b) PLACES_4(b), PLACES_4((b) + 4), PLACES_4((b) + 8), PLACES_4((b) + 12)
+#define PLACES_64(b) PLACES_16(b), PLACES_16((b) + 16), PLACES_16((b) + 32), PLACES_16((b) + 48)
+static const uint64_t PLACES[256] = {PLACES_64(0), PLACES_64(64), PLACES_64(128), PLACES_64(192)};
+
+/* The places of the set bits among eight, in order. */
+static inline TARGET __m256i places_of(uint64_t bits) {
+    return _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)&PLACES[bits]));
 }
 
-/* 64 bytes of prose seldom hold more than 12 words. */
+static inline TARGET __m256i each(int number) {
+    return _mm256_set1_epi32(number);
+}
+
 static inline TARGET void list_bits(uint64_t bits, uint32_t base, uint32_t *out) {
-    if ((bits = list_some(bits, base, out, 12)) && (bits = list_some(bits, base, out + 12, 8)))
-        list_some(bits, base, out + 20, 12);
+    __m256i first = each((int)base);
+    for (size_t byte = 0; byte < 8; byte++, bits >>= 8) {
+        store(out, _mm256_add_epi32(places_of(bits & 0xff), first));
+        out += count_bits(bits & 0xff);
+        first = _mm256_add_epi32(first, each(8));
+    }
 }
 
 static inline TARGET void list_flags(uint64_t flags, uint64_t bits, uint8_t *out) {
@@ -118,7 +133,7 @@ static inline TARGET void list_flags(uint64_t flags, uint64_t bits, uint8_t *out
 }
 
 static TARGET size_t split(Splitter *splitter, const uint8_t *stream, size_t size) {
-    return split_chunks(splitter, stream, size, kinds_of, list_bits, list_flags);
+    return split_chunks(splitter, stream, size, kinds_of, list_bits, list_flags, true);
 }
 
 /* Reads 16 bytes at each of 8 offsets; parts[i] gets the i-th four bytes of each. */
@@ -138,18 +153,8 @@ static inline TARGET void gather(const void *base, const uint32_t *offsets, __m2
     parts[3] = _mm256_unpackhi_epi64(high[0], high[1]);
 }
 
-static inline TARGET __m256i each(int number) {
-    return _mm256_set1_epi32(number);
-}
-
 static inline TARGET uint64_t top_bits_of_numbers(__m256i numbers) {
     return (uint64_t)_mm256_movemask_ps(_mm256_castsi256_ps(numbers));
-}
-
-/* The places of the set bits among eight, in order. */
-static inline TARGET __m256i places_of(uint64_t bits) {
-    uint64_t bytes = _pext_u64(0x0706050403020100, _pdep_u64(bits, 0x0101010101010101) * 0xff);
-    return _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)bytes));
 }
 
 static inline TARGET void hash_words(WordBlock words, Probes *probes) {
@@ -171,12 +176,15 @@ static inline TARGET void hash_words(WordBlock words, Probes *probes) {
 
 static TARGET size_t probe(const CacheSlot *slots, const WordBlock *block, Probes *probes,
                            uint32_t *values) {
+    enum { FETCH_AHEAD = 32 };
     const WordBlock words = *block;
     size_t misses = 0;
     hash_words(words, probes);
     for (size_t at = 0; at < words.count; at += 8) {
         __m256i parts[4], sizes = load(words.sizes + at);
         __m256i same = _mm256_cmpeq_epi32(sizes, _mm256_min_epu32(sizes, each(SHORT_KEY)));
+        for (size_t word = 0; word < 8 && at + FETCH_AHEAD < words.count; word++)
+            __builtin_prefetch(slot_at(slots, probes->offsets[at + FETCH_AHEAD + word]));
         gather(slots, probes->offsets + at, parts);
         for (size_t part = 0; part < 3; part++)
             same = _mm256_and_si256(same,
@@ -189,9 +197,22 @@ static TARGET size_t probe(const CacheSlot *slots, const WordBlock *block, Probe
     return misses;
 }
 
+/* A bit for each of the first `count` numbers, at most eight, that has `flag`. */
+static inline TARGET uint64_t flagged(__m256i numbers, uint32_t flag, size_t count) {
+    __m256i lacking = _mm256_cmpeq_epi32(_mm256_and_si256(numbers, each((int)flag)), each(0));
+    return ~top_bits_of_numbers(lacking) & first_bits(LESSER(count, 8));
+}
+
 static TARGET size_t find_pairs(const uint32_t *values, size_t count, uint32_t flag,
                                 uint32_t *places) {
-    return find_each_pair(values, count, flag, places);
+    size_t found = 0;
+    for (size_t at = 0; at < count; at += 8) {
+        __m256i next = _mm256_srli_epi32(load(values + at + 1), 1);
+        uint64_t pairs = flagged(_mm256_and_si256(load(values + at), next), flag, count - at);
+        store(places + found, _mm256_add_epi32(places_of(pairs), each((int)at)));
+        found += count_bits(pairs);
+    }
+    return found;
 }
 
 static TARGET size_t select_values(const uint32_t *values, size_t count, uint32_t flag,
@@ -199,8 +220,7 @@ static TARGET size_t select_values(const uint32_t *values, size_t count, uint32_
     size_t kept = 0;
     for (size_t at = 0; at < count; at += 8) {
         __m256i some = load(values + at);
-        __m256i lacking = _mm256_cmpeq_epi32(_mm256_and_si256(some, each((int)flag)), each(0));
-        uint64_t wanted = ~top_bits_of_numbers(lacking) & first_bits(LESSER(count - at, 8));
+        uint64_t wanted = flagged(some, flag, count - at);
         store(selected + kept, _mm256_permutevar8x32_epi32(
                                    _mm256_srlv_epi32(some, each((int)shift)), places_of(wanted)));
         kept += count_bits(wanted);

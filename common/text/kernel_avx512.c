@@ -74,7 +74,7 @@ static inline TARGET void list_flags(uint64_t flags, uint64_t bits, uint8_t *out
 }
 
 static TARGET size_t split(Splitter *splitter, const uint8_t *stream, size_t size) {
-    return split_chunks(splitter, stream, size, kinds_of, list_bits, list_flags);
+    return split_chunks(splitter, stream, size, kinds_of, list_bits, list_flags, false);
 }
 
 static inline TARGET __m512i each(int number) {

@@ -54,7 +54,7 @@ static inline void list_flags(uint64_t flags, uint64_t bits, uint8_t *out) {
 }
 
 static size_t split(Splitter *splitter, const uint8_t *stream, size_t size) {
-    return split_chunks(splitter, stream, size, kinds_of, list_bits, list_flags);
+    return split_chunks(splitter, stream, size, kinds_of, list_bits, list_flags, true);
 }
 
 static size_t probe(const CacheSlot *slots, const WordBlock *block, Probes *probes,
@@ -86,7 +86,17 @@ static size_t probe(const CacheSlot *slots, const WordBlock *block, Probes *prob
 }
 
 static size_t find_pairs(const uint32_t *values, size_t count, uint32_t flag, uint32_t *places) {
-    return find_each_pair(values, count, flag, places);
+    size_t found = 0;
+    for (size_t first = 0; first < count; first += 8) {
+        uint32_t any = 0;
+        for (size_t at = 0; at < 8; at++)
+            any |= values[first + at] & values[first + at + 1] >> 1;
+        for (size_t at = first; (any & flag) && at < LESSER(first + 8, count); at++) {
+            places[found] = (uint32_t)at;
+            found += (values[at] & values[at + 1] >> 1 & flag) != 0;
+        }
+    }
+    return found;
 }
 
 static size_t select_values(const uint32_t *values, size_t count, uint32_t flag, unsigned shift,

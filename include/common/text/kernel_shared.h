@@ -126,11 +126,12 @@ typedef struct {
 } ByteKinds;
 
 /* `list_bits` writes `base` plus the place of each set bit; `list_flags` writes for each bit set
- * in its second argument whether that bit is set in its first. Both may write up to 32 items. */
+ * in its second argument whether that bit is set in its first. Both may write up to 32 items. With
+ * `together`, starts and ends are listed in one call, which may write 64. */
 SHARED size_t split_chunks(Splitter *splitter, const uint8_t *stream, size_t size,
                            ByteKinds (*kinds_of)(const uint8_t *),
                            void (*list_bits)(uint64_t, uint32_t, uint32_t *),
-                           void (*list_flags)(uint64_t, uint64_t, uint8_t *)) {
+                           void (*list_flags)(uint64_t, uint64_t, uint8_t *), bool together) {
     const bool join = splitter->join_apostrophes, drop = splitter->drop_single_bytes;
     uint64_t last_raw = 0, last_word = 0, carry = splitter->hard_pending;
     size_t started = 0, ended = 0;
@@ -155,14 +156,23 @@ SHARED size_t split_chunks(Splitter *splitter, const uint8_t *stream, size_t siz
         __uint128_t sum = (__uint128_t)~word + hard + carry;
         carry = (uint64_t)(sum >> 64);
         list_flags((uint64_t)sum, starts, splitter->hard + started);
-        list_bits(starts, (uint32_t)at, splitter->starts + started);
-        list_bits(ends, (uint32_t)at, splitter->sizes + ended);
+        if (together) {
+            list_bits(edges, (uint32_t)at, splitter->edges + started + ended);
+        } else {
+            list_bits(starts, (uint32_t)at, splitter->starts + started);
+            list_bits(ends, (uint32_t)at, splitter->sizes + ended);
+        }
         started += count_bits(starts);
         ended += count_bits(ends);
     }
     splitter->hard_pending = carry;
-    for (size_t word = 0; word < started; word++)
-        splitter->sizes[word] -= splitter->starts[word];
+    for (size_t word = 0; word < started; word++) {
+        uint32_t start = together ? splitter->edges[2 * word] : splitter->starts[word];
+        uint32_t end = together ? splitter->edges[2 * word + 1] : splitter->sizes[word];
+        if (together)
+            splitter->starts[word] = start;
+        splitter->sizes[word] = end - start;
+    }
     return started;
 }
 
@@ -171,21 +181,6 @@ enum { HASH_0 = 0x2c1b3c6d, HASH_1 = 0x297a2d39, HASH_2 = 0x7feb352d, HASH_MIX =
 
 SHARED const CacheSlot *slot_at(const CacheSlot *slots, uint32_t offset) {
     return (const CacheSlot *)((const char *)slots + offset);
-}
-
-SHARED size_t find_each_pair(const uint32_t *values, size_t count, uint32_t flag,
-                             uint32_t *places) {
-    size_t found = 0;
-    for (size_t first = 0; first < count; first += 8) {
-        uint32_t any = 0;
-        for (size_t at = 0; at < 8; at++)
-            any |= values[first + at] & values[first + at + 1] >> 1;
-        for (size_t at = first; (any & flag) && at < LESSER(first + 8, count); at++) {
-            places[found] = (uint32_t)at;
-            found += (values[at] & values[at + 1] >> 1 & flag) != 0;
-        }
-    }
-    return found;
 }
 
 typedef size_t Select(const uint32_t *, size_t, uint32_t, unsigned, uint32_t *);
