@@ -1,5 +1,6 @@
 /* One record of JSON Lines: checks all of it, and picks out top-level members. It takes what
- * RFC 8259 does, and the NaN and Infinity that Python writes. UTF-8 is not checked. */
+ * RFC 8259 does, and the NaN and Infinity that Python writes. UTF-8 is not checked. Every byte
+ * of a corpus passes here, and jansson, which builds a tree, is some thirty times slower. */
 #pragma once
 
 #include "common/base/error.h"
