@@ -6,6 +6,7 @@ import resource
 import shlex
 import signal
 import time
+from pathlib import Path
 
 import pytest
 
@@ -48,8 +49,8 @@ def journal(docmill):
     return docmill.folder / "out.partial/work/journal.0"
 
 
-def start_and_hold(docmill, flags=SPLIT, ranks=6, stored=20_000):
-    """A run whose ranks are all stopped, once its journal has this many bytes."""
+def start_and_hold(docmill, flags=SPLIT, ranks=6, stored=20_000, spared=None):
+    """A run with every rank but `spared` stopped, once its journal has this many bytes."""
     process = docmill.start(f"profile in -d dict.txt -o out {SLOW} {flags}", ranks)
     pids = {}
     while not journal(docmill).exists() or journal(docmill).stat().st_size < stored:
@@ -57,8 +58,16 @@ def start_and_hold(docmill, flags=SPLIT, ranks=6, stored=20_000):
         pids = pids if len(pids) == ranks else docmill.ranks_of(process)
         time.sleep(0.001)
     pids = pids if len(pids) == ranks else docmill.ranks_of(process)
-    send(pids.values(), signal.SIGSTOP)
+    send([pid for rank, pid in pids.items() if rank != spared], signal.SIGSTOP)
     return process, pids
+
+
+def stop_when_idle(pid):
+    """A rank that is stopped inside a send blocks its peer's queue in MPI's shared memory."""
+    time.sleep(0.05)
+    while Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "S":
+        time.sleep(0.001)
+    os.kill(pid, signal.SIGSTOP)
 
 
 def send(pids, number):
@@ -85,7 +94,8 @@ def test_dropped_tasks_are_done_again(docmill, clean, flags):
 
 @pytest.mark.parametrize("stage", ["reader", "profiler"] * REPEATS)
 def test_a_frozen_rank_is_left_behind(docmill, clean, stage):
-    process, pids = start_and_hold(docmill, f"{SPLIT} --lease 0.5")
+    process, pids = start_and_hold(docmill, f"{SPLIT} --lease 0.5", spared=RANKS[stage])
+    stop_when_idle(pids[RANKS[stage]])
     send([pid for rank, pid in pids.items() if rank != RANKS[stage]], signal.SIGCONT)
     assert f"rank {RANKS[stage]} stopped answering" in docmill.finish(process).stderr
     assert docmill.result().files == clean
